@@ -48,13 +48,12 @@ void arena_release(sb_arena *arena);
         size_t count;    \
         size_t capacity; \
     }
-#define SB_PUSH(arena, list, ...)                                                                  \
-    ((list)->items =                                                                               \
+#define SB_PUSH(arena, list, ...)                                                                   \
+    ((list)->items =                                                                                \
          arena_grow(arena, (list)->items, (list)->count, &(list)->capacity, sizeof *(list)->items), \
      (list)->items[(list)->count] = (__VA_ARGS__), (void)(list)->count++)
-#define SB_EACH(item, list)                                                                       \
-    for (__typeof__((list).items) item = (list).items; item && item < (list).items + (list).count; \
-         item++)
+#define SB_EACH(item, list) \
+    for (__typeof__(&(list).items[0]) item = (list).items; item && item < (list).items + (list).count; item++)
 
 typedef SB_LIST(const char *) sb_texts;
 

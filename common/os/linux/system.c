@@ -1,0 +1,90 @@
+#include "common/os/system.h"
+
+#include "common/os/linux/native.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+enum { THREADS_MAX = 64, THREAD_STACK = 256 * 1024 };
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * SB_SECOND + time.tv_nsec;
+}
+
+int64_t os_now(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+int64_t os_elapsed(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+void os_random(void *into, size_t size)
+{
+    if (TEMP_FAILURE_RETRY(getrandom(into, size, 0)) != (ssize_t)size)
+        abort();
+}
+
+const char *os_boot_id(void)
+{
+    static char id[37];
+    if (!*id) {
+        OS_SCOPED os_file file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+        if (file == OS_NONE || read(file, id, sizeof id - 1) < 0)
+            return "";
+    }
+    return id;
+}
+
+unsigned os_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+typedef struct {
+    os_work work;
+    void *context;
+    size_t count;
+    size_t batch;
+    atomic_size_t next;
+    _Atomic(sb_error) failure;
+} shared_job;
+
+static void *take_batches(void *argument)
+{
+    shared_job *job = argument;
+    for (size_t first; !job->failure && (first = atomic_fetch_add(&job->next, job->batch)) < job->count;) {
+        sb_error none = SB_OK, error = job->work(job->context, first, SB_MIN(first + job->batch, job->count));
+        if (error)
+            atomic_compare_exchange_strong(&job->failure, &none, error);
+    }
+    return NULL;
+}
+
+sb_error os_parallel(unsigned threads, size_t count, size_t batch, os_work work, void *context)
+{
+    shared_job job = {work, context, count, batch, 0, SB_OK};
+    size_t wanted = SB_MIN(SB_MIN(threads, THREADS_MAX), (count + batch - 1) / batch), started = 0;
+    pthread_t helpers[THREADS_MAX];
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK);
+    // A thread that cannot start only makes the job slower.
+    while (started + 1 < wanted && pthread_create(&helpers[started], &attributes, take_batches, &job) == 0)
+        started++;
+    take_batches(&job);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    pthread_attr_destroy(&attributes);
+    return job.failure;
+}

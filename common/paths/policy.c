@@ -1,0 +1,192 @@
+#include "common/paths/policy.h"
+
+#include "common/base/text.h"
+#include "common/paths/path.h"
+
+#include <jansson.h>
+#include <string.h>
+
+typedef struct {
+    sb_arena *arena;
+    const sb_site *site;
+    sb_parsed_policy *policy;
+} parser;
+
+typedef struct setting {
+    const char *key;
+    // Returns what the value has to be, or NULL if it was accepted.
+    const char *(*read)(const parser *parser, const struct setting *setting, json_t *value);
+    size_t offset;
+    size_t host_offset; // where the entries go that name a host path; 0 drops them
+} setting;
+
+#define AT(member) offsetof(sb_parsed_policy, member)
+#define MEMBER(parser, type, offset) ((type *)((char *)(parser)->policy + (offset)))
+
+enum { ENTRY_MAX = 2048 };
+
+static const sb_policy defaults = {
+    .processes = 2048,
+    .draft_entries = 1000000,
+    .draft_bytes = 16 * SB_GIB,
+    .file_bytes = 16 * SB_GIB,
+    .history_days = 30,
+    .history_bytes = 2 * SB_GIB,
+};
+
+// `/x` is both a pattern anchored at the workspace and a host path. `~/x` is only the latter. A host
+// path that lies in the workspace becomes a pattern.
+static void add_entry(sb_arena *arena, const sb_site *site, const char *entry, sb_texts *patterns,
+                      sb_texts *hosts)
+{
+    bool in_home = text_equal(entry, "~") || text_starts_with(entry, "~/");
+    if (!in_home)
+        SB_PUSH(arena, patterns,
+                text_equal(entry, ".") ? "/*" : entry + (text_starts_with(entry, "./") ? 1 : 0));
+    if (!in_home && *entry != '/')
+        return;
+    const char *host = path_tidy(arena, in_home ? path_join(arena, site->home, entry + 1) : entry);
+    const char *inside = path_below(site->workspace_path, site_resolve(arena, host));
+    if (inside && *site->workspace_path)
+        SB_PUSH(arena, patterns, arena_format(arena, "/%s", *inside ? inside : "*"));
+    else if (hosts)
+        SB_PUSH(arena, hosts, host);
+}
+
+void policy_allow_read(sb_arena *arena, const sb_site *site, const char *entry, sb_policy *policy)
+{
+    // Exposing the whole workspace must not lay its secrets open in passing.
+    bool whole = text_equal(entry, ".") || text_equal(entry, "./");
+    if (!whole)
+        add_entry(arena, site, entry, &policy->exempt, &policy->host_exposed);
+    if (policy->exempt.count && text_equal(policy->exempt.items[policy->exempt.count - 1], "/*"))
+        policy->exempt.count--;
+}
+
+static const char *as_text(const parser *in, json_t *value)
+{
+    const char *text = json_string_value(value);
+    return text && *text && strlen(text) <= ENTRY_MAX ? arena_text(in->arena, text) : NULL;
+}
+
+static const char *read_paths(const parser *in, const setting *self, json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        const char *entry = as_text(in, json_array_get(value, i));
+        if (!entry)
+            return "a list of paths or patterns, none of them empty";
+        if (*entry == '~' && strpbrk(entry, "*?["))
+            return "free of wildcards in entries that start with ~";
+        if (self->offset == AT(stored.exempt))
+            policy_allow_read(in->arena, in->site, entry, &in->policy->stored);
+        else
+            add_entry(in->arena, in->site, entry, MEMBER(in, sb_texts, self->offset),
+                      self->host_offset ? MEMBER(in, sb_texts, self->host_offset) : NULL);
+    }
+    return json_is_array(value) ? NULL : "a list of paths or patterns";
+}
+
+static const char *read_names(const parser *in, const setting *self, json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        const char *name = as_text(in, json_array_get(value, i));
+        if (!name || strchr(name, '='))
+            return "a list of variable names";
+        SB_PUSH(in->arena, MEMBER(in, sb_texts, self->offset), name);
+    }
+    return json_is_array(value) ? NULL : "a list of variable names";
+}
+
+static const char *read_variables(const parser *in, const setting *self, json_t *value)
+{
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+        const char *name = json_object_iter_key(at), *text = json_string_value(json_object_iter_value(at));
+        if (!text || !*name || strchr(name, '='))
+            return "an object of variable names and strings";
+        SB_PUSH(in->arena, MEMBER(in, sb_texts, self->offset), arena_format(in->arena, "%s=%s", name, text));
+    }
+    return json_is_object(value) ? NULL : "an object of variable names and strings";
+}
+
+static const char *read_count(const parser *in, const setting *self, json_t *value)
+{
+    *MEMBER(in, uint64_t, self->offset) = (uint64_t)json_integer_value(value);
+    return json_integer_value(value) > 0 ? NULL : "a whole number above zero";
+}
+
+static const char *read_preset(const parser *in, const setting *self, json_t *value)
+{
+    (void)in, (void)self;
+    return json_is_string(value) && text_equal(json_string_value(value), "default") ? NULL : "\"default\"";
+}
+
+static const char *read_no_domains(const parser *in, const setting *self, json_t *value)
+{
+    (void)in, (void)self;
+    return json_is_array(value) && !json_array_size(value) ? NULL : "an empty list: a run has no network";
+}
+
+static const setting settings[] = {
+    {"preset", read_preset, 0, 0},
+    {"filesystem.denyRead", read_paths, AT(stored.hidden), AT(stored.host_hidden)},
+    {"filesystem.allowRead", read_paths, AT(stored.exempt), 0},
+    {"filesystem.denyWrite", read_paths, AT(stored.denied), 0},
+    {"network.allowedDomains", read_no_domains, 0, 0},
+    {"network.deniedDomains", read_no_domains, 0, 0},
+    {"env.pass", read_names, AT(environment), 0},
+    {"env.set", read_variables, AT(environment), 0},
+    {"limits.timeoutMs", read_count, AT(stored.timeout_ms), 0},
+    {"limits.processes", read_count, AT(stored.processes), 0},
+    {"limits.draftEntries", read_count, AT(stored.draft_entries), 0},
+    {"limits.draftBytes", read_count, AT(stored.draft_bytes), 0},
+    {"limits.fileBytes", read_count, AT(stored.file_bytes), 0},
+    {"history.days", read_count, AT(stored.history_days), 0},
+    {"history.bytes", read_count, AT(stored.history_bytes), 0},
+};
+
+static SB_RESULT read_object(const parser *in, const char *prefix, json_t *object);
+
+static SB_RESULT read_key(const parser *in, const char *key, json_t *value)
+{
+    const char *group = arena_format(in->arena, "%s.", key);
+    for (const setting *each = settings; each < settings + SB_COUNT(settings); each++) {
+        if (text_starts_with(each->key, group))
+            return json_is_object(value) ? read_object(in, group, value)
+                                         : error_new(SB_POLICY, "\"%s\" must be an object", key);
+        if (!text_equal(each->key, key))
+            continue;
+        const char *wanted = each->read(in, each, value);
+        return wanted ? error_new(SB_POLICY, "\"%s\" must be %s", key, wanted) : SB_OK;
+    }
+    return error_new(SB_POLICY, "unknown key \"%s\"", key);
+}
+
+static SB_RESULT read_object(const parser *in, const char *prefix, json_t *object)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        SB_TRY(read_key(in, arena_format(in->arena, "%s%s", prefix, json_object_iter_key(at)),
+                        json_object_iter_value(at)));
+    return SB_OK;
+}
+
+static SB_RESULT read_json(const parser *in, sb_bytes text)
+{
+    json_error_t problem;
+    json_object_seed(1); // its own seeding opens files, which a confined role cannot
+    json_auto_t *root =
+        json_loadb(text.size ? (const char *)text.data : "", text.size, JSON_REJECT_DUPLICATES, &problem);
+    if (!root)
+        return error_new(SB_POLICY, "line %d: %s", problem.line, problem.text);
+    return json_is_object(root) ? read_object(in, "", root)
+                                : error_new(SB_POLICY, "it must be a JSON object");
+}
+
+sb_error policy_parse(sb_arena *arena, const sb_site *site, const sb_policy_source *source,
+                      sb_parsed_policy *policy)
+{
+    *policy = (sb_parsed_policy){.stored = defaults};
+    if (!*source->name && !source->json.size)
+        return SB_OK;
+    return error_wrap(read_json(&(parser){arena, site, policy}, text_without_bom(source->json)), SB_POLICY,
+                      "the policy %s", source->name);
+}

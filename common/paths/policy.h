@@ -1,0 +1,17 @@
+// The policy file, parsed here and nowhere else.
+#pragma once
+
+#include "common/store/site.h"
+#include "common/wire/messages.h"
+
+// The environment stays out of sb_policy, which is stored with each draft: values may be secrets.
+typedef struct {
+    sb_policy stored;
+    sb_texts environment; // NAME passes the caller's on; NAME=VALUE sets it
+} sb_parsed_policy;
+
+// SB_POLICY names the line, or the key that is unknown or has a bad value.
+SB_RESULT policy_parse(sb_arena *arena, const sb_site *site, const sb_policy_source *source,
+                       sb_parsed_policy *policy);
+// Adds one entry of filesystem.allowRead.
+void policy_allow_read(sb_arena *arena, const sb_site *site, const char *entry, sb_policy *policy);

@@ -1,0 +1,91 @@
+#include "common/store/change_set.h"
+
+#include "common/paths/path.h"
+#include "common/store/records.h"
+
+#define NAME "changes"
+#define UNFINISHED_NAME "changes.new"
+
+sb_error change_set_write(os_dir draft, const sb_draft_header *header, change_list changes)
+{
+    OS_SCOPED os_file file = OS_NONE;
+    SB_TRY(os_create_file(draft, UNFINISHED_NAME, &file));
+    SCOPED_WRITER writer = writer_begin(file, NULL);
+    SB_TRY(writer_add(&writer, SB_MESSAGE(header)));
+    SB_EACH(change, changes)
+        SB_TRY(writer_add(&writer, SB_MESSAGE(change)));
+    SB_TRY(writer_drain(&writer));
+    return os_publish_replacing(draft, UNFINISHED_NAME, NAME);
+}
+
+bool change_is_sound(const sb_file_state *before, const sb_file_state *after)
+{
+    return before->kind != OS_SPECIAL && after->kind != OS_SPECIAL &&
+           (before->kind != OS_ABSENT || after->kind != OS_ABSENT);
+}
+
+sb_error change_set_read(sb_arena *arena, os_dir draft, sb_draft_header *header, change_list *changes)
+{
+    OS_SCOPED os_file file = OS_NONE;
+    os_status status;
+    SCOPED_READER reader = {0};
+    uint64_t offset = RECORDS_START;
+    SB_TRY(os_open_file(draft, NAME, &file, &status));
+    SB_TRY(reader_begin(&reader, file, "its change set"));
+    SB_TRY(reader_next(&reader, arena, &offset, draft_header_schema, header));
+    if (!changes)
+        return SB_OK;
+    size_t count = header->info.changes;
+    if (count > reader.size / RECORD_OVERHEAD)
+        return reader_damaged(&reader, reader.size);
+    *changes = (change_list){SB_NEW(arena, sb_change, count), count, count};
+    const char *previous = "";
+    SB_EACH(change, *changes) {
+        SB_TRY(reader_next(&reader, arena, &offset, change_schema, change));
+        if (!path_is_valid(change->path) || path_compare(previous, change->path) >= 0 ||
+            !change_is_sound(&change->before, &change->after))
+            return reader_damaged(&reader, offset);
+        previous = change->path;
+    }
+    return offset == reader.size ? SB_OK : reader_damaged(&reader, offset);
+}
+
+sb_error change_set_exists(os_dir draft, bool *exists)
+{
+    os_status status;
+    SB_TRY(os_status_at(draft, NAME, &status));
+    *exists = status.kind != OS_ABSENT;
+    return SB_OK;
+}
+
+sb_error change_set_flush(os_dir draft)
+{
+    OS_SCOPED os_file file = OS_NONE;
+    os_status status;
+    SB_TRY(os_open_file(draft, NAME, &file, &status));
+    return os_flush(file);
+}
+
+sb_error change_set_remove(os_dir draft)
+{
+    return os_remove(draft, NAME, OS_FILE);
+}
+
+sb_change_info change_describe(const sb_change *change)
+{
+    const sb_file_state *before = &change->before, *after = &change->after;
+    unsigned op = before->kind == OS_ABSENT ? OP_CREATE : after->kind == OS_ABSENT ? OP_DELETE : OP_UPDATE;
+    return (sb_change_info){
+        .path = change->path,
+        .op = op,
+        .kind = op == OP_DELETE ? before->kind : after->kind,
+        .held = change->held,
+        .hidden = change->hidden,
+        .denied = change->denied,
+        .ignored = change->ignored,
+        .hard_linked = op == OP_UPDATE && before->links > 1,
+        .old_mode = before->mode,
+        .mode = after->mode,
+        .size = after->size,
+    };
+}

@@ -1,0 +1,119 @@
+#include "common/store/draft.h"
+
+#include "common/base/digest.h"
+#include "common/base/text.h"
+#include "common/os/system.h"
+#include "common/store/tree.h"
+
+static SB_RESULT is_sealed(os_dir shelf, const char *id, bool *sealed)
+{
+    OS_SCOPED os_dir dir = OS_NONE;
+    *sealed = false;
+    SB_TRY(error_unless(os_open_beneath(shelf, id, &dir), SB_NOT_FOUND));
+    return dir == OS_NONE ? SB_OK : change_set_exists(dir, sealed);
+}
+
+sb_error drafts_list(sb_arena *arena, os_dir drafts, const char *workspace_id, sb_texts *ids)
+{
+    OS_SCOPED os_dir shelf = OS_NONE;
+    os_entries entries = {0};
+    *ids = (sb_texts){0};
+    SB_TRY(error_unless(os_open_beneath(drafts, workspace_id, &shelf), SB_NOT_FOUND));
+    if (shelf != OS_NONE)
+        SB_TRY(os_list(arena, shelf, &entries));
+    SB_EACH(entry, entries) {
+        bool sealed;
+        SB_TRY(is_sealed(shelf, entry->name, &sealed));
+        if (sealed)
+            SB_PUSH(arena, ids, entry->name);
+    }
+    return SB_OK;
+}
+
+sb_error draft_open(os_dir drafts, const char *workspace_id, const char *id, sb_draft *draft)
+{
+    draft_close(draft);
+    draft->id = id;
+    if (!id_is_valid(workspace_id) || !id_is_valid(id))
+        return error_new(SB_NOT_FOUND, "\"%s\" is not a draft's id", id);
+    SB_TRY(os_open_beneath(drafts, workspace_id, &draft->shelf));
+    return os_open_beneath(draft->shelf, id, &draft->dir);
+}
+
+static SB_RESULT no_such_draft(const char *id)
+{
+    return error_new(SB_NO_DRAFT, "there is no open draft \"%s\"", id);
+}
+
+static SB_RESULT check_sealed(const sb_draft *draft)
+{
+    bool sealed;
+    SB_TRY(change_set_exists(draft->dir, &sealed));
+    return sealed ? SB_OK : no_such_draft(draft->id);
+}
+
+static SB_RESULT only_draft(sb_arena *arena, const sb_site *site, os_dir drafts, const char **id)
+{
+    sb_texts ids;
+    SB_TRY(drafts_list(arena, drafts, site->workspace_id, &ids));
+    if (ids.count == 0)
+        return error_remedy(error_new(SB_NO_DRAFT, "this workspace has no open draft"),
+                            "`ysb run -- COMMAND` makes one.");
+    if (ids.count > 1)
+        return error_new(SB_SEVERAL_DRAFTS, "this workspace has %zu open drafts", ids.count);
+    *id = ids.items[0];
+    return SB_OK;
+}
+
+sb_error draft_find(sb_arena *arena, const sb_site *site, os_dir drafts, const char *id, sb_draft *draft)
+{
+    if (!*id)
+        SB_TRY(only_draft(arena, site, drafts, &id));
+    sb_error error = draft_open(drafts, site->workspace_id, id, draft);
+    os_entries shelves = {0};
+    if (error_is(error, SB_NOT_FOUND))
+        SB_TRY(os_list(arena, drafts, &shelves));
+    for (size_t i = 0; i < shelves.count && error_is(error, SB_NOT_FOUND); i++)
+        error = draft_open(drafts, shelves.items[i].name, id, draft);
+    if (error_is(error, SB_NOT_FOUND))
+        return no_such_draft(id);
+    return error ? error : check_sealed(draft);
+}
+
+sb_error draft_lock(sb_draft *draft)
+{
+    SB_TRY(os_lock(draft->dir, true));
+    return check_sealed(draft);
+}
+
+sb_error draft_damaged(const sb_draft *draft, sb_error cause)
+{
+    if (!error_is(cause, SB_DAMAGED) && !error_is(cause, SB_NOT_FOUND))
+        return cause;
+    return error_remedy(error_wrap(cause, SB_DAMAGED, "draft %s is damaged", draft->id),
+                        "Run `ysb discard %s`, and then the command again.", draft->id);
+}
+
+sb_error draft_read(sb_arena *arena, sb_draft *draft, bool with_changes)
+{
+    SB_TRY(draft_damaged(
+        draft, change_set_read(arena, draft->dir, &draft->header, with_changes ? &draft->changes : NULL)));
+    os_status mark;
+    SB_TRY(os_status_at(draft->dir, DRAFT_FLUSHED, &mark));
+    bool same_boot = *draft->header.boot_id && text_equal(draft->header.boot_id, os_boot_id());
+    if (mark.kind == OS_FILE || same_boot)
+        return SB_OK;
+    return draft_damaged(draft, error_new(SB_DAMAGED, "the machine restarted before it was on the disk"));
+}
+
+sb_error draft_remove(sb_draft *draft)
+{
+    SB_TRY(change_set_remove(draft->dir));
+    return tree_remove(draft->shelf, draft->id);
+}
+
+void draft_close(sb_draft *draft)
+{
+    os_close(&draft->dir);
+    os_close(&draft->shelf);
+}

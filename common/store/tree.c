@@ -1,0 +1,135 @@
+#include "common/store/tree.h"
+
+#include "common/paths/path.h"
+
+enum { OPEN_LEVELS = 32 };
+
+struct trail_level {
+    os_dir dir;
+    uint64_t inode; // noted when the handle is closed
+    int64_t birth;
+};
+
+os_dir trail_top(const dir_trail *trail)
+{
+    return trail->levels.count ? trail->levels.items[trail->levels.count - 1].dir : trail->root;
+}
+
+sb_error trail_enter(dir_trail *trail, const char *name)
+{
+    size_t depth = trail->levels.count;
+    struct trail_level *far = depth >= OPEN_LEVELS ? &trail->levels.items[depth - OPEN_LEVELS] : NULL;
+    if (far && far->dir != OS_NONE) {
+        os_status status;
+        SB_TRY(os_status_of(far->dir, &status));
+        os_close(&far->dir);
+        *far = (struct trail_level){OS_NONE, status.inode, status.birth};
+    }
+    os_dir entered;
+    SB_TRY(os_open_beneath(trail_top(trail), name, &entered));
+    SB_PUSH(&trail->arena, &trail->levels, (struct trail_level){.dir = entered});
+    return SB_OK;
+}
+
+sb_error trail_leave(dir_trail *trail)
+{
+    OS_SCOPED os_dir left = trail->levels.items[--trail->levels.count].dir;
+    if (trail_top(trail) != OS_NONE)
+        return SB_OK;
+    struct trail_level *level = &trail->levels.items[trail->levels.count - 1];
+    os_status status;
+    SB_TRY(os_open_above(left, &level->dir));
+    SB_TRY(os_status_of(level->dir, &status));
+    if (status.inode != level->inode || status.birth != level->birth)
+        return error_new(SB_BUSY, "a directory was moved while it was being read");
+    return SB_OK;
+}
+
+void trail_release(dir_trail *trail)
+{
+    SB_EACH(level, trail->levels)
+        os_close(&level->dir);
+    arena_release(&trail->arena);
+    *trail = (dir_trail){.root = trail->root};
+}
+
+parent_cursor cursor_at(os_dir root)
+{
+    return (parent_cursor){.root = root, .open = OS_NONE};
+}
+
+sb_error cursor_parent(parent_cursor *cursor, const char *path, os_dir *parent)
+{
+    sb_bytes wanted = {(const uint8_t *)path, path_parent_size(path)};
+    *parent = OS_NONE;
+    if (wanted.size && (cursor->open == OS_NONE || !bytes_equal(wanted, buffer_bytes(&cursor->path)))) {
+        os_close(&cursor->open);
+        buffer_resize(&cursor->path, 0);
+        buffer_add(&cursor->path, wanted.data, wanted.size);
+        SB_TRY(os_open_beneath(cursor->root, buffer_text(&cursor->path), &cursor->open));
+    }
+    *parent = wanted.size ? cursor->open : cursor->root;
+    return SB_OK;
+}
+
+sb_error cursor_status(parent_cursor *cursor, const char *path, os_dir *parent, os_status *status)
+{
+    *status = (os_status){OS_ABSENT};
+    SB_TRY(error_unless(cursor_parent(cursor, path, parent), SB_NOT_FOUND));
+    return *parent == OS_NONE ? SB_OK : os_status_at(*parent, *path ? path_name(path) : ".", status);
+}
+
+void cursor_release(parent_cursor *cursor)
+{
+    os_close(&cursor->open);
+    buffer_release(&cursor->path);
+}
+
+typedef struct {
+    sb_arena arena;
+    const char *name;
+    os_entries entries;
+    size_t next;
+} removal;
+
+typedef SB_LIST(removal) removals;
+
+static SB_RESULT descend(dir_trail *trail, removals *stack, const char *name)
+{
+    os_status status;
+    SB_TRY(os_status_at(trail_top(trail), name, &status));
+    if (status.kind != OS_DIRECTORY)
+        return status.kind == OS_ABSENT ? SB_OK : os_remove(trail_top(trail), name, status.kind);
+    if ((status.mode & 0700) != 0700)
+        SB_TRY(os_set_mode_at(trail_top(trail), name, 0700));
+    SB_TRY(trail_enter(trail, name));
+    SB_PUSH(&trail->arena, stack, (removal){.name = name});
+    removal *level = &stack->items[stack->count - 1];
+    return os_list(&level->arena, trail_top(trail), &level->entries);
+}
+
+static SB_RESULT remove_next(dir_trail *trail, removals *stack)
+{
+    removal *level = &stack->items[stack->count - 1];
+    if (level->next == level->entries.count) {
+        arena_release(&level->arena);
+        stack->count--;
+        SB_TRY(trail_leave(trail));
+        return os_remove(trail_top(trail), level->name, OS_DIRECTORY);
+    }
+    const os_entry *entry = &level->entries.items[level->next++];
+    return entry->kind == OS_DIRECTORY ? descend(trail, stack, entry->name)
+                                       : os_remove(trail_top(trail), entry->name, entry->kind);
+}
+
+sb_error tree_remove(os_dir dir, const char *name)
+{
+    SCOPED_TRAIL trail = {.root = dir};
+    removals stack = {0};
+    sb_error error = descend(&trail, &stack, name);
+    while (!error && stack.count)
+        error = remove_next(&trail, &stack);
+    SB_EACH(level, stack)
+        arena_release(&level->arena);
+    return error;
+}

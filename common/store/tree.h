@@ -1,0 +1,39 @@
+// Moving through directory trees of any depth with a bounded number of handles.
+#pragma once
+
+#include "common/os/dir.h"
+
+// The directories from a root down to the present one. Only the deepest few are open; the others are
+// opened again on the way up, and must be the same directories.
+typedef struct {
+    sb_arena arena;
+    os_dir root; // borrowed
+    SB_LIST(struct trail_level) levels;
+} dir_trail;
+
+#define SCOPED_TRAIL __attribute__((cleanup(trail_release))) dir_trail
+
+os_dir trail_top(const dir_trail *trail);
+SB_RESULT trail_enter(dir_trail *trail, const char *name);
+SB_RESULT trail_leave(dir_trail *trail);
+void trail_release(dir_trail *trail);
+
+// Opens the parents of paths that come in tree order, once for each run of siblings.
+typedef struct {
+    os_dir root; // borrowed
+    os_dir open;
+    sb_buffer path;
+} parent_cursor;
+
+#define SCOPED_CURSOR __attribute__((cleanup(cursor_release))) parent_cursor
+
+parent_cursor cursor_at(os_dir root);
+// The handle is the cursor's own. SB_NOT_FOUND if the parent is missing or not a directory.
+SB_RESULT cursor_parent(parent_cursor *cursor, const char *path, os_dir *parent);
+// A missing parent gives OS_ABSENT and OS_NONE.
+SB_RESULT cursor_status(parent_cursor *cursor, const char *path, os_dir *parent, os_status *status);
+// Forgets the open handle, for when directories have moved.
+void cursor_release(parent_cursor *cursor);
+
+// Removes an entry of the state root and all below it, whatever their modes. It may be missing.
+SB_RESULT tree_remove(os_dir dir, const char *name);
