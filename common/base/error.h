@@ -86,13 +86,13 @@ static inline SB_RESULT error_unless(sb_error error, sb_code harmless)
 
 // All of these may be called from any thread, and copy the text that they are given.
 SB_RESULT error_new(sb_code code, const char *format, ...)
-    __attribute__((format(printf, 2, 3), returns_nonnull));
+    __attribute__((format(__printf__, 2, 3), returns_nonnull));
 SB_RESULT error_native(sb_code code, const char *operation, const char *path, int64_t native,
                        const char *reason) __attribute__((returns_nonnull));
 // Gives a failure another code, and puts the words in front of its message. Passes SB_OK through.
 SB_RESULT error_wrap(sb_error cause, sb_code code, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-SB_RESULT error_remedy(sb_error error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+    __attribute__((format(__printf__, 3, 4)));
+SB_RESULT error_remedy(sb_error error, const char *format, ...) __attribute__((format(__printf__, 2, 3)));
 SB_RESULT error_about(sb_error error, sb_texts paths);
 
 int error_exit_code(sb_code code);

@@ -38,7 +38,7 @@ void *arena_alloc(sb_arena *arena, size_t size) __attribute__((returns_nonnull))
 void *arena_copy(sb_arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 char *arena_text(sb_arena *arena, const char *text) __attribute__((returns_nonnull));
 char *arena_format(sb_arena *arena, const char *format, ...)
-    __attribute__((format(printf, 2, 3), returns_nonnull));
+    __attribute__((format(__printf__, 2, 3), returns_nonnull));
 void arena_release(sb_arena *arena);
 
 // A list that grows in an arena. Starts as {0}; SB_PUSH may move its items.
@@ -53,7 +53,7 @@ void arena_release(sb_arena *arena);
          arena_grow(arena, (list)->items, (list)->count, &(list)->capacity, sizeof *(list)->items), \
      (list)->items[(list)->count] = (__VA_ARGS__), (void)(list)->count++)
 #define SB_EACH(item, list) \
-    for (__typeof__(&(list).items[0]) item = (list).items; item && item < (list).items + (list).count; item++)
+    for (__typeof__((list).items[0]) *item = (list).items; item && item < (list).items + (list).count; item++)
 
 typedef SB_LIST(const char *) sb_texts;
 
@@ -74,7 +74,7 @@ uint8_t *buffer_reserve(sb_buffer *buffer, size_t size) __attribute__((returns_n
 void buffer_resize(sb_buffer *buffer, size_t size);
 void buffer_add(sb_buffer *buffer, const void *data, size_t size);
 void buffer_add_text(sb_buffer *buffer, const char *text);
-void buffer_format(sb_buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void buffer_format(sb_buffer *buffer, const char *format, ...) __attribute__((format(__printf__, 2, 3)));
 sb_bytes buffer_bytes(const sb_buffer *buffer);
 const char *buffer_text(const sb_buffer *buffer) __attribute__((returns_nonnull));
 void buffer_release(sb_buffer *buffer);

@@ -1,0 +1,35 @@
+# make            a runnable tree in $(BUILD)/stage
+# make install    that tree, copied to $(DESTDIR)$(PREFIX)
+# make demo       the main job, on a sample project
+# make test       unit, system and fault tests
+# make lint, make cross, make fuzz, make bench
+#
+# V=1 shows every command. Reading these files must need no compiler: `make deps` may be about to install it.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+include mk/output.mk mk/deps.mk mk/sources.mk mk/flags.mk mk/compile.mk mk/programs.mk mk/install.mk
+include mk/unit.mk mk/cross.mk mk/lint.mk
+-include tests/*/targets.mk
+
+.PHONY: all demo test clean
+
+all: stage
+
+demo: deps
+	$(Q)$(MAKE) $(JOBS) stage
+	$(Q)sh scripts/demo.sh $(STAGE)/bin/ysb
+
+# One suite at a time, so that no suite's timing depends on another's load.
+test: deps
+	$(Q)$(MAKE) $(JOBS) test-unit stage
+	$(Q)set -e; for target in $(TEST_TARGETS); do $(MAKE) $(JOBS) $$target; done
+
+clean:
+	$(Q)rm -rf $(BUILD)

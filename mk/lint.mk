@@ -1,0 +1,37 @@
+# Formatters and static checks, over the product and its tests alike.
+
+# $(call linted,PATTERN)
+linted = $(sort $(shell find $(wildcard $(PRODUCT_FOLDERS)) scripts tests -name '$(1)'))
+C_FILES := $(call linted,*.[ch])
+
+# Debian 12 has no ruff.
+RUFF ?= $(BUILD)/tools/bin/ruff
+
+$(BUILD)/tools/bin/ruff:
+	$(Q)micromamba create --quiet --yes --prefix $(abspath $(BUILD)/tools) --channel conda-forge ruff
+
+# A file is checked again when it, or any header, changes.
+$(BUILD)/tidy/%.passed: %.c $(filter %.h,$(C_FILES)) $(wildcard .clang-tidy tests/.clang-tidy)
+	$(call step,TIDY)
+	$(Q)clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) -fno-caret-diagnostics
+	$(Q)touch $@
+
+.PHONY: lint lint-format lint-tidy lint-python lint-shell format
+lint: deps-lint
+	$(Q)$(MAKE) $(JOBS) --keep-going --output-sync lint-format lint-python lint-shell lint-tidy
+
+lint-format:
+	$(Q)clang-format --dry-run --Werror $(C_FILES)
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
+
+lint-python: $(filter $(BUILD)/%,$(RUFF))
+	$(Q)$(RUFF) check --quiet --no-cache scripts tests
+	$(Q)$(RUFF) format --quiet --no-cache --diff scripts tests
+
+lint-shell:
+	$(Q)shellcheck $(call linted,*.sh) .ci/run
+
+format: $(filter $(BUILD)/%,$(RUFF))
+	$(Q)clang-format -i $(C_FILES)
+	$(Q)$(RUFF) format --quiet --no-cache scripts tests

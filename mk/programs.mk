@@ -1,0 +1,33 @@
+# The executables, and the runnable tree in $(STAGE). Their unstripped forms are in $(BUILD)/release/bin.
+
+STAGE := $(BUILD)/stage
+LIBEXEC := libexec/ycode-sandbox
+
+# $(call place_of,PROGRAM), relative to the prefix
+place_of = $(if $(filter ysb,$(1)),bin,$(LIBEXEC))/$(1)
+# $(call parts_of,FLAVOUR,PROGRAM): all that it links but its main.o
+parts_of = $(call objects,$(1),$(call body_of,$(2))) $(BUILD)/$(1)/libcommon.a
+
+define program
+$(BUILD)/release/bin/$(1): $(call objects,release,$(call main_of,$(1))) $(call parts_of,release,$(1))
+	$$(call link,release,$$(STATIC))
+
+$(STAGE)/$(call place_of,$(1)): $(BUILD)/release/bin/$(1)
+	$$(call step,STRIP)
+	$(Q)$(STRIP) -o $$@.new $$< && mv -f $$@.new $$@
+
+.PHONY: $(1)
+$(1): $(STAGE)/$(call place_of,$(1))
+endef
+
+$(foreach name,$(PROGRAMS),$(eval $(call program,$(name))))
+
+EXECUTABLES := $(foreach name,$(PROGRAMS),$(call place_of,$(name)))
+MANIFEST := $(LIBEXEC)/manifest.json
+
+$(STAGE)/$(MANIFEST): $(addprefix $(STAGE)/,$(EXECUTABLES)) scripts/manifest.sh
+	$(call step,GEN)
+	$(Q)sh scripts/manifest.sh $(@D) $(BUILD)/generated/source_digest.c $(PROGRAMS) > $@.new && mv -f $@.new $@
+
+.PHONY: stage
+stage: $(STAGE)/$(MANIFEST)

@@ -1,0 +1,43 @@
+# Which files make which program.
+
+ROLES := drafter launcher fsreader fswriter journald maintain
+PROGRAMS := $(ROLES) ysb
+
+# A program's main.c is in its first folder.
+FOLDERS_drafter := launcher/draft
+FOLDERS_launcher := launcher/run
+FOLDERS_fsreader := fsreader
+FOLDERS_fswriter := fswriter
+FOLDERS_journald := journald
+FOLDERS_maintain := maintain host/core
+FOLDERS_ysb := host/cli host/core
+FOLDERS_common := common/base common/os common/paths common/store common/wire
+
+PRODUCT_FOLDERS := $(sort $(foreach part,common $(PROGRAMS),$(FOLDERS_$(part))))
+FILTER_COMPILER := common/os/linux/filters/compile.c
+
+# $(call files,FOLDERS,PATTERN), with the Linux back end
+files = $(sort $(wildcard $(addsuffix /$(2),$(1) $(addsuffix /linux,$(1)))))
+# $(call main_of,PROGRAM) and $(call body_of,PROGRAM): its main.c, and the rest
+main_of = $(firstword $(FOLDERS_$(1)))/main.c
+body_of = $(filter-out %/main.c,$(call files,$(FOLDERS_$(1)),*.c))
+
+PRODUCT_FILES := $(call files,$(PRODUCT_FOLDERS),*.[ch]) $(FILTER_COMPILER)
+
+# Rewritten only when the list changes, so that removing a file also links again.
+$(BUILD)/generated/files.txt: FORCE
+	@mkdir -p $(@D)
+	@echo $(PRODUCT_FILES) | cmp -s - $@ || echo $(PRODUCT_FILES) > $@
+
+$(BUILD)/generated/source_digest.c: $(BUILD)/generated/files.txt $(PRODUCT_FILES)
+	$(call step,GEN)
+	$(Q)printf 'const char sb_source_digest[] = "%s";\n' \
+	    "$$(xargs sha256sum < $< | sha256sum | cut -d' ' -f1)" > $@
+
+$(BUILD)/generated/compile-filters: $(FILTER_COMPILER) | $(BUILD)/toolchain-found
+	$(call step,CC)
+	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -O2 -o $@ $< -lseccomp
+
+$(BUILD)/generated/filters.c: $(BUILD)/generated/compile-filters
+	$(call step,GEN)
+	$(Q)$< > $@

@@ -1,0 +1,29 @@
+#!/bin/sh
+# Usage: manifest.sh LIBEXEC SOURCE_DIGEST_FILE PROGRAM...
+# Prints the manifest against which a host checks each executable before starting it.
+set -eu
+
+libexec=$1
+sources=$(cut -d'"' -f2 "$2")
+shift 2
+
+defined() {
+    sed -n "s/^#define $1 //p" common/base/version.h
+}
+
+printf '{\n  "version": %s,\n  "protocol": %s,\n  "sources": "%s",\n  "components": [' \
+    "$(defined SB_VERSION)" "$(defined SB_PROTOCOL)" "$sources"
+separator=
+for name; do
+    path=$name
+    journal=false
+    case $name in
+    ysb) path=../../bin/ysb ;;
+    launcher | fswriter) journal=true ;;
+    esac
+    digest=$(sha256sum <"$libexec/$path")
+    printf '%s\n    {"name": "%s", "path": "%s", "sha256": "%s", "journal": %s}' \
+        "$separator" "$name" "$path" "${digest%% *}" $journal
+    separator=,
+done
+printf '\n  ]\n}\n'
