@@ -40,9 +40,9 @@ static void add_entry(sb_arena *arena, const sb_site *site, const char *entry, s
                       sb_texts *hosts)
 {
     bool in_home = text_equal(entry, "~") || text_starts_with(entry, "~/");
+    bool whole = text_equal(entry, ".") || text_equal(entry, "./");
     if (!in_home)
-        SB_PUSH(arena, patterns,
-                text_equal(entry, ".") ? "/*" : entry + (text_starts_with(entry, "./") ? 1 : 0));
+        SB_PUSH(arena, patterns, whole ? "/*" : entry + (text_starts_with(entry, "./") ? 1 : 0));
     if (!in_home && *entry != '/')
         return;
     const char *host = path_tidy(arena, in_home ? path_join(arena, site->home, entry + 1) : entry);
@@ -55,10 +55,8 @@ static void add_entry(sb_arena *arena, const sb_site *site, const char *entry, s
 
 void policy_allow_read(sb_arena *arena, const sb_site *site, const char *entry, sb_policy *policy)
 {
+    add_entry(arena, site, entry, &policy->exempt, &policy->host_exposed);
     // Exposing the whole workspace must not lay its secrets open in passing.
-    bool whole = text_equal(entry, ".") || text_equal(entry, "./");
-    if (!whole)
-        add_entry(arena, site, entry, &policy->exempt, &policy->host_exposed);
     if (policy->exempt.count && text_equal(policy->exempt.items[policy->exempt.count - 1], "/*"))
         policy->exempt.count--;
 }
@@ -163,9 +161,12 @@ static SB_RESULT read_key(const parser *in, const char *key, json_t *value)
 
 static SB_RESULT read_object(const parser *in, const char *prefix, json_t *object)
 {
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        SB_TRY(read_key(in, arena_format(in->arena, "%s%s", prefix, json_object_iter_key(at)),
-                        json_object_iter_value(at)));
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *name = json_object_iter_key(at), *key = arena_format(in->arena, "%s%s", prefix, name);
+        if (strchr(name, '.'))
+            return error_new(SB_POLICY, "unknown key \"%s\": nest objects instead of using dots", key);
+        SB_TRY(read_key(in, key, json_object_iter_value(at)));
+    }
     return SB_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "common/wire/schema.h"
 
+#include "common/wire/claims.h"
+
 #include <msgpack.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,7 +135,8 @@ static SB_RESULT decode(sb_arena *arena, sb_bytes encoded, const sb_schema_gette
     if (!msgpack_zone_init(&zone, ZONE_CHUNK))
         abort();
     msgpack_object root;
-    if (msgpack_unpack((const char *)encoded.data, encoded.size, NULL, &zone, &root) !=
+    if (!claims_fit(encoded) ||
+        msgpack_unpack((const char *)encoded.data, encoded.size, NULL, &zone, &root) !=
             MSGPACK_UNPACK_SUCCESS ||
         root.type != MSGPACK_OBJECT_ARRAY || root.via.array.size != 2)
         return error_new(SB_BAD_FRAME, "a frame is not the msgpack array [name, fields]");
