@@ -1,7 +1,7 @@
 # Formatters and static checks, over the product and its tests alike.
 
 # $(call linted,PATTERN)
-linted = $(sort $(shell find $(wildcard $(PRODUCT_FOLDERS)) scripts tests -name '$(1)'))
+linted = $(sort $(shell find $(wildcard $(PRODUCT_FOLDERS)) scripts tests -name '$(1)' -not -path 'scripts/sample/*'))
 C_FILES := $(call linted,*.[ch])
 
 # Debian 12 has no ruff.
