@@ -1,0 +1,106 @@
+// Usage: write-seeds FUZZER DIRECTORY
+// Writes well-formed inputs to start from. They come from the tables, so they never go out of date.
+#include "common/base/text.h"
+#include "common/os/stream.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/stored.h"
+
+static sb_arena arena;
+static sb_buffer seed;
+static const char *directory;
+
+static void fill(const sb_schema *schema, char *body)
+{
+    for (const sb_field *field = schema->fields; field->name; field++) {
+        void *value = body + field->offset;
+        if (field->type == FIELD_BOOL)
+            *(bool *)value = true;
+        else if (field->type == FIELD_ENUM)
+            *(unsigned *)value = 1;
+        else if (field->type == FIELD_TEXT)
+            *(const char **)value = "ab";
+        else if (field->type == FIELD_BYTES)
+            *(sb_bytes *)value = bytes_of("ab");
+        else if (field->type == FIELD_TEXTS)
+            SB_PUSH(&arena, (sb_texts *)value, "ab");
+        else if (field->type == FIELD_STRUCT)
+            fill(field->inner(), value);
+        else
+            *(uint64_t *)value = 3;
+    }
+}
+
+static sb_message example(sb_schema_getter schema)
+{
+    char *body = arena_alloc(&arena, schema()->size);
+    fill(schema(), body);
+    return (sb_message){schema(), body};
+}
+
+static void add(size_t length_bytes, sb_message message)
+{
+    SB_SCOPED_BUFFER encoded = {0};
+    uint8_t length[4];
+    message_encode(&encoded, message);
+    store_u32(length, (uint32_t)encoded.size);
+    buffer_add(&seed, length + sizeof length - length_bytes, length_bytes);
+    buffer_add(&seed, encoded.data, encoded.size);
+}
+
+static void save(const char *name)
+{
+    OS_SCOPED os_handle file = OS_NONE;
+    REQUIRE(!os_open_output(arena_format(&arena, "%s/seed-%s", directory, name), &file));
+    REQUIRE(!os_send(file, buffer_bytes(&seed)));
+    buffer_release(&seed);
+}
+
+static void save_frames(void)
+{
+    for (const sb_schema_getter *schema = EVERY_SCHEMA; *schema; schema++) {
+        add(4, example(*schema));
+        add(4, example(done_schema));
+        save((*schema)()->name);
+    }
+}
+
+static void save_change_set(void)
+{
+    const char *paths[] = {"a", "a/.b", "a/c/..d"};
+    buffer_add(&seed, &(damage_plan){0}, sizeof(damage_plan));
+    add(2, SB_MESSAGE(&(sb_draft_header){.info.changes = SB_COUNT(paths)}));
+    for (size_t i = 0; i < SB_COUNT(paths); i++)
+        add(2, SB_MESSAGE(&(sb_change){paths[i], {.kind = i}, {.kind = i + 1}}));
+    save("changes");
+}
+
+static void save_records(sb_schema_getter schema)
+{
+    buffer_add(&seed, &(damage_plan){0}, sizeof(damage_plan));
+    for (int i = 0; i < 3; i++)
+        add(2, example(schema));
+    save(schema()->name);
+}
+
+static void save_raw_header(void)
+{
+    SCOPED_WRITER writer = writer_begin(OS_NONE, NULL);
+    buffer_add(&seed, &(damage_plan){.raw = 1}, sizeof(damage_plan));
+    buffer_add(&seed, writer.unwritten.data, writer.unwritten.size);
+    save("raw");
+}
+
+int main(int argc, char **argv)
+{
+    REQUIRE(argc == 3);
+    directory = argv[2];
+    if (text_equal(argv[1], "frames")) {
+        save_frames();
+        return 0;
+    }
+    save_raw_header();
+    save_change_set();
+    save_records(transaction_schema);
+    save_records(audit_entry_schema);
+    return 0;
+}
