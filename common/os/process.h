@@ -21,10 +21,13 @@ SB_RESULT os_current_dir(sb_arena *arena, const char **path);
 // NULL if it is unset or empty.
 const char *os_variable(const char *name);
 sb_texts os_environment(sb_arena *arena);
+// As the list of local accounts has it, or NULL.
+const char *os_account_home(sb_arena *arena);
 
 // From now on, requests to end this process and changes of the terminal's size arrive on a stream.
 enum { OS_EVENT_RESIZE = 256 };
 SB_RESULT os_watch_events(os_handle *events);
 // A signal's number, or OS_EVENT_RESIZE.
 SB_RESULT os_next_event(os_handle events, int *event);
-void os_unwatch_events(os_handle *events);
+// From now on, requests to end this process wait, so that it lives to tell an outcome.
+void os_defer_signals(void);

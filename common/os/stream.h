@@ -19,3 +19,5 @@ SB_RESULT os_wait_readable(const os_handle *streams, size_t count, int timeout_m
 SB_RESULT os_slurp(const char *path, size_t limit, sb_buffer *content);
 // Creates or empties a file that the caller named, for os_send.
 SB_RESULT os_open_output(const char *path, os_handle *stream);
+// Whether a file could be created or replaced under this name. It changes nothing.
+SB_RESULT os_check_output(const char *directory, const char *name);

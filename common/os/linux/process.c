@@ -5,8 +5,10 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <pwd.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
@@ -106,6 +108,21 @@ sb_texts os_environment(sb_arena *arena)
     return variables;
 }
 
+// getpwuid would load shared libraries, which a static program cannot rely on.
+const char *os_account_home(sb_arena *arena)
+{
+    FILE *accounts = fopen("/etc/passwd", "re");
+    if (!accounts)
+        return NULL;
+    const char *home = NULL;
+    uid_t own = getuid();
+    for (const struct passwd *account; !home && (account = fgetpwent(accounts));)
+        if (account->pw_uid == own && *account->pw_dir == '/')
+            home = arena_text(arena, account->pw_dir);
+    (void)fclose(accounts);
+    return home;
+}
+
 static sigset_t watched_signals(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH};
@@ -137,9 +154,8 @@ sb_error os_next_event(os_handle events, int *event)
     return SB_OK;
 }
 
-void os_unwatch_events(os_handle *events)
+void os_defer_signals(void)
 {
     sigset_t set = watched_signals();
-    os_close(events);
-    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    sigprocmask(SIG_BLOCK, &set, NULL);
 }

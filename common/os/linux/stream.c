@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 os_handle os_inherited(int number)
 {
@@ -81,4 +82,16 @@ sb_error os_open_output(const char *path, os_handle *stream)
     *stream = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
     LINUX_TRY(*stream, "write", path);
     return SB_OK;
+}
+
+sb_error os_check_output(const char *directory, const char *name)
+{
+    OS_SCOPED os_dir dir = OS_NONE;
+    SB_TRY(linux_opened(open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC), directory, &dir));
+    LINUX_TRY(access(directory, W_OK | X_OK), "write in", directory);
+    struct stat status;
+    if (fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) < 0)
+        return errno == ENOENT ? SB_OK : linux_error("write", name);
+    errno = EISDIR;
+    return S_ISDIR(status.st_mode) ? linux_error("write", *name ? name : directory) : SB_OK;
 }

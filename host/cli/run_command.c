@@ -1,0 +1,142 @@
+// The fixed relay of a run: drafter, launcher, drafter.
+#include "host/cli/run.h"
+
+#include "common/base/text.h"
+#include "common/os/terminal.h"
+#include "common/paths/path.h"
+#include "host/core/places.h"
+#include "host/core/progress.h"
+
+enum { USUAL_ROWS = 24, USUAL_COLUMNS = 80 };
+
+static bool wants_terminal(sb_host *host)
+{
+    if (host_flag(host, OPTION_PTY) || host_flag(host, OPTION_NO_PTY))
+        return host_flag(host, OPTION_PTY);
+    return output_is_terminal(&host->out) && os_terminal_is_ours(os_inherited(0));
+}
+
+static sb_resize_run terminal_size(void)
+{
+    sb_resize_run size = {0};
+    for (int number = 0; number < 3 && !size.columns; number++)
+        os_terminal_size(os_inherited(number), &size.rows, &size.columns);
+    return size.columns ? size : (sb_resize_run){USUAL_ROWS, USUAL_COLUMNS};
+}
+
+static SB_RESULT add_readable(sb_arena *arena, const char *given, sb_texts *paths)
+{
+    // The shell leaves the tilde of --allow-read=~/sdk alone, and the policy's parser knows it.
+    const char *path = given;
+    if (!text_starts_with(given, "~/")) {
+        SB_TRY(place_absolute(arena, given, &path));
+        path = path_tidy(arena, path);
+    }
+    SB_PUSH(arena, paths, path);
+    return SB_OK;
+}
+
+static SB_RESULT describe(sb_host *host, sb_plan_view *request)
+{
+    request->argv = host->options.operands;
+    request->environment = host->options.values[OPTION_ENV];
+    request->caller_environment = os_environment(&host->arena);
+    sb_ignore(os_current_dir(&host->arena, &request->directory));
+    SB_EACH(path, host->options.values[OPTION_ALLOW_READ])
+        SB_TRY(add_readable(&host->arena, *path, &request->allow_read));
+    request->pty = wants_terminal(host);
+    if (request->pty) {
+        sb_resize_run size = terminal_size();
+        request->rows = size.rows;
+        request->columns = size.columns;
+    }
+    return host_read_policy(host, &request->policy);
+}
+
+// The order is for speed: each role works while the next is being started.
+static SB_RESULT plan(sb_run *run, sb_view_plan *view)
+{
+    sb_host *host = run->host;
+    sb_plan_view request = {0};
+    SB_TRY(option_milliseconds(&host->options, OPTION_TIMEOUT, &request.timeout_ms));
+    progress_begin(&host->err, "Surveying the workspace");
+    SB_TRY(group_open(host, host->workspace, &run->group));
+    SB_TRY(group_add(&run->group, ROLE_LAUNCHER));
+    SB_TRY(group_add(&run->group, ROLE_DRAFTER));
+    SB_TRY(describe(host, &request));
+    run->policy = request.policy;
+    SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&request)));
+    SB_TRY(group_add(&run->group, ROLE_JOURNALD));
+    return group_expect(&run->group, ROLE_DRAFTER, view_plan_schema, view);
+}
+
+static SB_RESULT pass_on_event(sb_run *run, bool pty)
+{
+    int event;
+    SB_TRY(os_next_event(run->events, &event));
+    if (event == OS_EVENT_RESIZE) {
+        sb_resize_run size = terminal_size();
+        return pty ? group_request(&run->group, ROLE_LAUNCHER, SB_MESSAGE(&size)) : SB_OK;
+    }
+    run->signal = event;
+    return group_request(&run->group, ROLE_LAUNCHER, SB_MESSAGE(&(sb_cancel_run){(uint64_t)event}));
+}
+
+static SB_RESULT supervise(sb_run *run, const sb_view_plan *view)
+{
+    run->launched = true;
+    SB_TRY(group_request(&run->group, ROLE_LAUNCHER, SB_MESSAGE(view)));
+    os_handle watched[] = {run->group.members[ROLE_LAUNCHER].channel.input, run->events};
+    for (int ready;;) {
+        SB_TRY(os_wait_readable(watched, SB_COUNT(watched), OS_FOREVER, &ready));
+        if (ready == 0)
+            return group_expect(&run->group, ROLE_LAUNCHER, run_result_schema, &run->result);
+        SB_TRY(pass_on_event(run, view->pty));
+    }
+}
+
+static SB_RESULT launch(sb_run *run, const sb_view_plan *view)
+{
+    output_flush(&run->host->err);
+    progress_end();
+    SB_TRY(os_watch_events(&run->events));
+    if (view->pty && os_terminal_is_ours(os_inherited(0)))
+        os_terminal_raw(os_inherited(0));
+    sb_error error = supervise(run, view);
+    os_terminal_restore();
+    run->ended = !error;
+    return error;
+}
+
+static SB_RESULT seal(sb_run *run)
+{
+    sb_arena *arena = &run->host->arena;
+    sb_message item;
+    progress_begin(&run->host->err, "Listing the changes");
+    SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&(sb_seal_draft){run->result})));
+    SB_TRY(group_next(&run->group, ROLE_DRAFTER, arena, SB_ALLOWED(draft_info_schema), &item));
+    if (!item.schema)
+        return error_new(SB_BAD_FRAME, "drafter sent no draft_info");
+    run->draft = *(const sb_draft_info *)item.body;
+    run->changes = (change_infos){SB_NEW(arena, sb_change_info, run->draft.changes), 0, run->draft.changes};
+    while (item.schema) {
+        SB_SCOPED_ARENA frame = {0};
+        SB_TRY(group_next(&run->group, ROLE_DRAFTER, &frame, SB_ALLOWED(change_info_schema), &item));
+        if (!item.schema)
+            break;
+        sb_change_info change = *(const sb_change_info *)item.body;
+        change.path = arena_text(arena, change.path);
+        SB_PUSH(arena, &run->changes, change);
+    }
+    run->draft_is_open = *run->draft.id;
+    return SB_OK;
+}
+
+sb_error run_command(sb_run *run)
+{
+    sb_view_plan view;
+    SB_TRY(plan(run, &view));
+    run->id = view.run_id;
+    SB_TRY(launch(run, &view));
+    return seal(run);
+}

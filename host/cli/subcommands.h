@@ -1,0 +1,17 @@
+// What `ysb` can be asked. docs/commands.md describes each.
+#pragma once
+
+#include "host/core/host.h"
+
+extern const sb_program ysb_program;
+
+// Fills in the home directory, the state root and the workspace.
+SB_RESULT ysb_settle(sb_host *host);
+
+SB_RESULT ysb_run(sb_host *host);
+SB_RESULT ysb_drafts(sb_host *host);
+SB_RESULT ysb_changes(sb_host *host);
+SB_RESULT ysb_diff(sb_host *host);
+SB_RESULT ysb_discard(sb_host *host);
+SB_RESULT ysb_log(sb_host *host);
+SB_RESULT ysb_maintain(sb_host *host);

@@ -1,0 +1,167 @@
+#include "host/cli/summary.h"
+
+#include "common/base/text.h"
+#include "common/os/dir.h"
+#include "common/paths/path.h"
+
+#include <string.h>
+
+// Each sort has lines of its own, so that none can crowd out another.
+enum { SORT_HELD = OP_DELETE + 1, SORT_REFUSED, SORT_COUNT };
+enum { SHORT_LIST = 12, LINES_PER_SORT = 6, FOLD_FROM = 4 };
+
+static const char signs[] = "+~-";
+static const char *const participles[] = {"created", "updated", "deleted", "held", "hidden or denied"};
+static const sb_style styles[] = {STYLE_GOOD, STYLE_WARNING, STYLE_BAD, STYLE_ALARM, STYLE_ALARM};
+
+typedef struct {
+    sb_output *out;
+    size_t lines[SORT_COUNT];
+    size_t left_out[SORT_COUNT];
+} summary;
+
+// The changes of one operation under one top-level directory.
+typedef struct {
+    size_t count;
+    const char *path;
+    size_t shared; // of `path`: the directory that holds them all
+    bool shown;
+} bulk;
+
+static unsigned sort_of(const sb_change_info *change)
+{
+    return change->hidden || change->denied ? SORT_REFUSED : change->held ? SORT_HELD : change->op;
+}
+
+void summary_show_change(sb_output *out, const sb_change_info *change)
+{
+    output_text(out, styles[change->op], "  %c %s%s", signs[change->op], change->path,
+                change->kind == OS_DIRECTORY ? "/" : "");
+    if (change->kind == OS_SYMLINK)
+        output_text(out, STYLE_FAINT, " (symlink)");
+    else if (change->op == OP_UPDATE && change->old_mode != change->mode)
+        output_text(out, STYLE_FAINT, " (mode %03o to %03o)", (unsigned)change->old_mode,
+                    (unsigned)change->mode);
+    if (change->hard_linked && change->op == OP_UPDATE)
+        output_text(out, STYLE_FAINT, " (its other hard links keep the old content)");
+    if (change->held)
+        output_text(out, STYLE_ALARM, " (held)");
+    if (change->hidden || change->denied)
+        output_text(out, STYLE_ALARM, " (%s: cannot be committed)", change->hidden ? "hidden" : "denied");
+    output_break(out);
+}
+
+static void show_counts(sb_output *out, const size_t *counts)
+{
+    const char *separator = "";
+    for (unsigned sort = 0; sort < SORT_COUNT; sort++) {
+        if (!counts[sort])
+            continue;
+        output_text(out, STYLE_PLAIN, "%s", separator);
+        output_text(out, styles[sort], "%zu %s", counts[sort], participles[sort]);
+        separator = ", ";
+    }
+    output_break(out);
+}
+
+static void show_headline(sb_output *out, change_infos changes)
+{
+    size_t counts[SORT_COUNT] = {0};
+    SB_EACH(change, changes) {
+        counts[change->op]++;
+        counts[SORT_HELD] += change->held;
+        counts[SORT_REFUSED] += change->hidden || change->denied;
+    }
+    output_text(out, STYLE_STRONG, "ysb: %zu change%s: ", changes.count, text_plural(changes.count));
+    show_counts(out, counts);
+}
+
+static bool has_room(summary *self, unsigned sort, size_t count)
+{
+    if (self->lines[sort]++ < LINES_PER_SORT)
+        return true;
+    self->left_out[sort] += count;
+    return false;
+}
+
+static bool lies_in(const char *path, const char *directory, size_t size)
+{
+    return strncmp(path, directory, size) == 0 && (!path[size] || path[size] == '/');
+}
+
+static void add_to_bulk(bulk *self, const sb_change_info *change)
+{
+    if (self->count++ == 0) {
+        self->path = change->path;
+        self->shared = change->kind == OS_DIRECTORY ? strlen(change->path) : path_parent_size(change->path);
+        self->shared = SB_MAX(self->shared, strcspn(change->path, "/"));
+    }
+    while (!lies_in(change->path, self->path, self->shared))
+        while (self->path[--self->shared] != '/') {
+        }
+}
+
+static void show_bulk(summary *self, unsigned op, bulk *folded)
+{
+    if (!folded->shown && has_room(self, op, folded->count)) {
+        output_text(self->out, styles[op], "  %c %.*s/...", signs[op], (int)folded->shared, folded->path);
+        output_line(self->out, STYLE_FAINT, " (%zu %s)", folded->count, participles[op]);
+    }
+    folded->shown = true;
+}
+
+// The changes to one top-level entry and all below it.
+static void show_tree(summary *self, change_infos tree)
+{
+    bulk bulks[SORT_COUNT] = {0};
+    SB_EACH(change, tree)
+        if (sort_of(change) <= OP_DELETE)
+            add_to_bulk(&bulks[change->op], change);
+    SB_EACH(change, tree) {
+        unsigned sort = sort_of(change);
+        if (bulks[sort].count >= FOLD_FROM)
+            show_bulk(self, sort, &bulks[sort]);
+        else if (has_room(self, sort, 1))
+            summary_show_change(self->out, change);
+    }
+}
+
+static void show_remarks(const summary *self, change_infos changes)
+{
+    size_t left_out = 0, linked = 0;
+    for (unsigned sort = 0; sort < SORT_COUNT; sort++)
+        left_out += self->left_out[sort];
+    if (left_out) {
+        output_text(self->out, STYLE_PLAIN, "  ... and %zu more: ", left_out);
+        show_counts(self->out, self->left_out);
+    }
+    SB_EACH(change, changes)
+        linked += change->hard_linked && change->op == OP_UPDATE;
+    if (linked)
+        output_line(self->out, STYLE_WARNING,
+                    "  %zu replaced file%s other hard links, which keep the old content.", linked,
+                    linked == 1 ? " has" : "s have");
+}
+
+static void show_folded(sb_output *out, change_infos changes)
+{
+    summary self = {.out = out};
+    for (size_t first = 0, end = 0; first < changes.count; first = end) {
+        const char *top = changes.items[first].path;
+        while (end < changes.count && lies_in(changes.items[end].path, top, strcspn(top, "/")))
+            end++;
+        show_tree(&self, (change_infos){changes.items + first, end - first, 0});
+    }
+    show_remarks(&self, changes);
+}
+
+void summary_show(sb_output *out, change_infos changes)
+{
+    show_headline(out, changes);
+    if (changes.count > SHORT_LIST) {
+        show_folded(out, changes);
+        return;
+    }
+    SB_EACH(change, changes)
+        summary_show_change(out, change);
+}
