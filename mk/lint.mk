@@ -10,6 +10,9 @@ RUFF ?= $(BUILD)/tools/bin/ruff
 $(BUILD)/tools/bin/ruff:
 	$(Q)micromamba create --quiet --yes --prefix $(abspath $(BUILD)/tools) --channel conda-forge ruff
 
+TIDY_FLAGS := -include scripts/analyzer.h
+$(BUILD)/tidy/common/base/error.passed: TIDY_FLAGS :=
+
 # A file is checked again when it, or any header, changes.
 $(BUILD)/tidy/%.passed: %.c $(filter %.h,$(C_FILES)) $(wildcard .clang-tidy tests/.clang-tidy)
 	$(call step,TIDY)

@@ -25,7 +25,7 @@ sb_error serve_one(sb_channel *peer, const sb_route *routes, void *role)
     if (error && error->code != SB_CLOSED)
         sb_ignore(channel_finish(peer, error));
     SB_TRY(error);
-    while (routes->schema() != request.schema)
+    while (routes->schema() != request.schema) // NOLINT(*CallAndMessage): only routed messages decode
         routes++;
     return channel_finish(peer, routes->handle(&(sb_call){role, peer, &arena, request.body}));
 }

@@ -9,10 +9,10 @@
 FIXTURE_SUITE(schema);
 
 #define INNER(F) F(TEXT, t, 4)
-#define SAMPLE(F)                                                                                \
-    F(BOOL, b, )                                                                                 \
-    F(UINT, u, 200) F(INT, i, ) F(ENUM, e, op_names) F(TEXT, t, 4) F(BYTES, y, 4) F(TEXTS, l, 4) \
-        F(STRUCT, s, inner)
+#define SAMPLE(F)   \
+    F(BOOL, b, )    \
+    F(UINT, u, 200) \
+    F(INT, i, ) F(ENUM, e, op_names) F(TEXT, t, 4) F(BYTES, y, 4) F(TEXTS, l, 4) F(STRUCT, s, inner)
 
 SB_DECLARE_MESSAGE(inner, INNER)
 SB_DEFINE_MESSAGE(inner, INNER)
