@@ -68,9 +68,8 @@ static SB_RESULT check_afterwards(sb_group *journal, patient_list patients)
         SB_EACH(still, left)
             if (!each->failure && still->info.state == STATE_RECOVERY_REQUIRED &&
                 text_equal(each->info.id, still->info.id))
-                each->failure = say_to_find_it(error_new(SB_RECOVERY_REQUIRED,
-                                                         "%s is no longer the directory that it was made for",
-                                                         each->info.workspace));
+                each->failure = say_to_find_it(
+                    error_new(SB_WORKSPACE_REPLACED, "%s is no longer its directory", each->info.workspace));
     return SB_OK;
 }
 
@@ -93,39 +92,44 @@ static void document_patients(sb_buffer *document, patient_list patients)
     document_close(document, '}');
 }
 
-static void show_patient(sb_host *host, const patient *self)
+static void show_recovered(sb_output *out, const patient *self)
 {
-    if (self->failure) {
-        show_error(
-            &host->err, "maintain",
-            error_wrap(self->failure, self->failure->code, "transaction %s is not recovered", self->info.id));
-    } else if (self->outcome.transaction) {
-        output_line(&host->out, STYLE_GOOD, "Recovered transaction %s in %s: it is %s.",
-                    self->outcome.transaction, self->info.workspace, state_names[self->outcome.state]);
-        show_notes(&host->out, self->outcome.notes);
-    } else {
-        output_line(&host->out, STYLE_PLAIN, "Transaction %s was settled in the meantime.", self->info.id);
+    if (!self->outcome.transaction) {
+        output_line(out, STYLE_PLAIN, "Transaction %s was settled in the meantime.", self->info.id);
+        return;
     }
+    output_line(out, STYLE_GOOD, "Recovered transaction %s in %s: it is %s.", self->outcome.transaction,
+                self->info.workspace, state_names[self->outcome.state]);
+    show_notes(out, self->outcome.notes);
 }
 
+// Whatever the cause, the transaction still needs recovery. The cause's own remedy is the useful one.
+static SB_RESULT unrecovered(const patient *self)
+{
+    if (self->failure->code == SB_RECOVERY_REQUIRED)
+        return self->failure;
+    const char *remedy = self->failure->remedy;
+    return error_remedy(
+        error_wrap(self->failure, SB_RECOVERY_REQUIRED, "transaction %s is not recovered", self->info.id),
+        "%s", remedy);
+}
+
+// The last failure is the subcommand's own, and is shown as such.
 static SB_RESULT tell(sb_host *host, patient_list patients)
 {
-    size_t failures = 0;
-    SB_EACH(each, patients) {
-        failures += each->failure != SB_OK;
-        if (!host->json)
-            show_patient(host, each);
-    }
-    if (host->json)
-        document_patients(&host->document, patients);
-    else if (!patients.count)
-        output_line(&host->out, STYLE_PLAIN, "Nothing to recover.");
+    document_patients(&host->document, patients);
     host->document_stays = true;
-    if (!failures)
-        return SB_OK;
-    return error_remedy(error_new(SB_RECOVERY_REQUIRED, "%zu transaction%s still need%s recovery", failures,
-                                  text_plural(failures), failures == 1 ? "s" : ""),
-                        "%s", "");
+    if (!patients.count && !host->json)
+        output_line(&host->out, STYLE_PLAIN, "Nothing to recover.");
+    sb_error last = SB_OK;
+    SB_EACH(each, patients) {
+        if (!each->failure && !host->json)
+            show_recovered(&host->out, each);
+        if (each->failure && last && !host->json)
+            show_error(&host->err, "maintain", last);
+        last = each->failure ? unrecovered(each) : last;
+    }
+    return last;
 }
 
 sb_error maintain_recover(sb_host *host)

@@ -27,16 +27,16 @@ static sb_error restore(sb_host *host)
 }
 
 static const sb_subcommand subcommands[] = {
-    {"status", maintain_status, OPERANDS_NONE, "", 0, "Check the installation against its manifest."},
-    {"runs", maintain_runs, OPERANDS_NONE, "", 0, "List the runs."},
-    {"transactions", maintain_transactions, OPERANDS_NONE, "", TAKES(LIMIT) | TAKES(ALL),
+    {"status", maintain_status, "", OPERANDS_NONE, 0, "Check the installation against its manifest."},
+    {"runs", maintain_runs, "", OPERANDS_NONE, 0, "List the runs."},
+    {"transactions", maintain_transactions, "", OPERANDS_NONE, TAKES(LIMIT) | TAKES(ALL),
      "List the transactions of all workspaces."},
-    {"audit", maintain_audit, OPERANDS_NONE, "", 0, "List the audit trail, oldest first."},
-    {"verify", maintain_verify, OPERANDS_NONE, "", 0, "Check the journal and the undo copies."},
-    {"recover", maintain_recover, OPERANDS_NONE, "", TAKES(KEEP_CURRENT), "Settle interrupted transactions."},
-    {"restore", restore, OPERANDS_ONE, "TRANSACTION", 0,
+    {"audit", maintain_audit, "", OPERANDS_NONE, 0, "List the audit trail, oldest first."},
+    {"verify", maintain_verify, "", OPERANDS_NONE, 0, "Check the journal and the undo copies."},
+    {"recover", maintain_recover, "", OPERANDS_NONE, TAKES(KEEP_CURRENT), "Settle interrupted transactions."},
+    {"restore", restore, "TRANSACTION", OPERANDS_ONE, 0,
      "Undo a transaction, or roll it back if unfinished."},
-    {"cleanup", maintain_cleanup, OPERANDS_NONE, "", TAKES(DRY_RUN), "Remove leftovers and expired history."},
+    {"cleanup", maintain_cleanup, "", OPERANDS_NONE, TAKES(DRY_RUN), "Remove leftovers and expired history."},
     {0},
 };
 

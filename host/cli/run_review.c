@@ -17,7 +17,9 @@ static void show_next_steps(const sb_run *run)
     const char *id = run->draft.id;
     output_text(err, STYLE_PLAIN, "Kept as draft ");
     output_text(err, STYLE_NAME, "%s", id);
-    output_line(err, STYLE_PLAIN, ". The workspace is unchanged. Next:");
+    bool elsewhere = host_flag(run->host, OPTION_WORKSPACE) || host_flag(run->host, OPTION_STATE_ROOT);
+    output_line(err, STYLE_PLAIN, ". The workspace is unchanged. Next%s:",
+                elsewhere ? ", with the same --workspace and --state-root" : "");
     output_line(err, STYLE_PLAIN, "  ysb diff %s  |  ysb commit %s%s  |  ysb discard %s", id, id,
                 run->draft.held ? " --allow-held" : "", id);
 }

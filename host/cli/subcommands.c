@@ -43,21 +43,21 @@ static sb_error redo(sb_host *host)
 }
 
 static const sb_subcommand subcommands[] = {
-    {"run", ysb_run, OPERANDS_COMMAND, "-- COMMAND [ARG]...",
+    {"run", ysb_run, "-- COMMAND [ARG]...", OPERANDS_COMMAND,
      TAKES(COMMIT) | TAKES(DISCARD) | TAKES(TIMEOUT) | TAKES(PTY) | TAKES(NO_PTY) | TAKES(REPORT) |
          TAKES(ENV) | TAKES(ALLOW_READ) | TAKES(ALLOW_HELD),
      "Run a command; what it changes becomes a draft."},
-    {"drafts", ysb_drafts, OPERANDS_NONE, "", 0, "List the workspace's open drafts."},
-    {"changes", ysb_changes, OPERANDS_OPTIONAL, "[DRAFT]", 0, "List every change in a draft."},
-    {"diff", ysb_diff, OPERANDS_OPTIONAL, "[DRAFT]", 0, "Print a draft as a patch."},
-    {"commit", commit, OPERANDS_OPTIONAL, "[DRAFT]", TAKES(ALLOW_HELD) | TAKES(REVISION),
+    {"drafts", ysb_drafts, "", OPERANDS_NONE, 0, "List the workspace's open drafts."},
+    {"changes", ysb_changes, "[DRAFT]", OPERANDS_OPTIONAL, 0, "List every change in a draft."},
+    {"diff", ysb_diff, "[DRAFT]", OPERANDS_OPTIONAL, 0, "Print a draft as a patch."},
+    {"commit", commit, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(ALLOW_HELD) | TAKES(REVISION),
      "Apply a draft to the workspace, all or nothing."},
-    {"discard", ysb_discard, OPERANDS_OPTIONAL, "[DRAFT]", 0, "Throw a draft away."},
-    {"log", ysb_log, OPERANDS_OPTIONAL, "[TRANSACTION]", TAKES(LIMIT) | TAKES(ALL),
+    {"discard", ysb_discard, "[DRAFT]", OPERANDS_OPTIONAL, 0, "Throw a draft away."},
+    {"log", ysb_log, "[TRANSACTION]", OPERANDS_OPTIONAL, TAKES(LIMIT) | TAKES(ALL),
      "List the transactions, or what one did."},
-    {"undo", undo, OPERANDS_OPTIONAL, "[TRANSACTION]", 0, "Revert a transaction; by default the newest."},
-    {"redo", redo, OPERANDS_OPTIONAL, "[TRANSACTION]", 0, "Reverse an undo; by default the last."},
-    {"maintain", ysb_maintain, OPERANDS_PASSED_ON, "ARG...", 0, "Inspect, recover and clean up."},
+    {"undo", undo, "[TRANSACTION]", OPERANDS_OPTIONAL, 0, "Revert a transaction; by default the newest."},
+    {"redo", redo, "[TRANSACTION]", OPERANDS_OPTIONAL, 0, "Reverse an undo; by default the last."},
+    {"maintain", ysb_maintain, "ARG...", OPERANDS_PASSED_ON, 0, "Inspect, recover and clean up."},
     {0},
 };
 

@@ -113,13 +113,13 @@ static void show_bulk(summary *self, unsigned op, bulk *folded)
 // The changes to one top-level entry and all below it.
 static void show_tree(summary *self, change_infos tree)
 {
-    bulk bulks[SORT_COUNT] = {0};
+    bulk bulks[OP_DELETE + 1] = {0};
     SB_EACH(change, tree)
         if (sort_of(change) <= OP_DELETE)
             add_to_bulk(&bulks[change->op], change);
     SB_EACH(change, tree) {
         unsigned sort = sort_of(change);
-        if (bulks[sort].count >= FOLD_FROM)
+        if (sort <= OP_DELETE && bulks[sort].count >= FOLD_FROM)
             show_bulk(self, sort, &bulks[sort]);
         else if (has_room(self, sort, 1))
             summary_show_change(self->out, change);

@@ -23,31 +23,31 @@ const char *installation_directory(sb_arena *arena, const char *own_path)
     return path_join(arena, path_parent(arena, beside), "libexec/ycode-sandbox");
 }
 
-sb_error installation_open(sb_installation *self, const char *directory)
+sb_error installation_open(sb_installation *installation, const char *directory)
 {
     SB_SCOPED_BUFFER text = {0};
-    self->directory = arena_text(&self->arena, directory);
-    sb_error error = os_open_root(directory, &self->dir);
+    installation->directory = arena_text(&installation->arena, directory);
+    sb_error error = os_open_root(directory, &installation->dir);
     if (!error)
-        error = content_load(self->dir, "manifest.json", SB_MIB, &text);
+        error = content_load(installation->dir, "manifest.json", SB_MIB, &text);
     SB_TRY(error_wrap(error, SB_COMPONENT, "there is no usable manifest in %s", directory));
-    return manifest_parse(&self->arena, buffer_bytes(&text), &self->components);
+    return manifest_parse(&installation->arena, buffer_bytes(&text), &installation->components);
 }
 
 // Whole lines are compared, hence a break at either end.
-static const char *fingerprint(sb_installation *self, const sb_component *component)
+static const char *fingerprint(sb_installation *installation, const sb_component *component)
 {
     const os_status *status = &component->status;
-    return arena_format(&self->arena, "\n%s %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 "\n",
+    return arena_format(&installation->arena, "\n%s %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 "\n",
                         component->sha256, status->device, status->inode, status->size,
                         (uint64_t)status->ctime);
 }
 
-static SB_RESULT look_at(const sb_installation *self, sb_component *component)
+static SB_RESULT look_at(const sb_installation *installation, sb_component *component)
 {
-    sb_error error = component->file == OS_NONE
-                         ? os_open_file(self->dir, component->path, &component->file, &component->status)
-                         : os_status_of(component->file, &component->status);
+    sb_error error = component->file == OS_NONE ? os_open_file(installation->dir, component->path,
+                                                               &component->file, &component->status)
+                                                : os_status_of(component->file, &component->status);
     return error_wrap(error, SB_COMPONENT, "the component %s is %s", component->name,
                       error_is(error, SB_NOT_FOUND) ? "missing" : "unreadable");
 }
@@ -72,39 +72,41 @@ static sb_error compare_some(void *context, size_t first, size_t end)
     return SB_OK;
 }
 
-static void remember(sb_installation *self, const char *cache_path, int64_t checked_at)
+static void remember(sb_installation *installation, const char *cache_path, int64_t checked_at)
 {
-    buffer_resize(&self->passed, 0);
-    SB_EACH(component, self->components)
+    buffer_resize(&installation->passed, 0);
+    SB_EACH(component, installation->components)
         if (!component->problem && component->status.ctime < checked_at - SETTLED)
-            buffer_add_text(&self->passed, fingerprint(self, component));
+            buffer_add_text(&installation->passed, fingerprint(installation, component));
     OS_SCOPED os_dir cache = OS_NONE;
     if (cache_path && !os_open_root(cache_path, &cache))
-        sb_ignore(content_replace(cache, CACHE_NAME, buffer_bytes(&self->passed)));
+        sb_ignore(content_replace(cache, CACHE_NAME, buffer_bytes(&installation->passed)));
 }
 
-void installation_examine(sb_installation *self, const char *state_root)
+void installation_examine(sb_installation *installation, const char *state_root)
 {
-    const char *cache_path = state_root ? path_join(&self->arena, state_root, AREA_CACHE) : NULL;
-    if (cache_path && !self->passed.size)
-        sb_ignore(
-            content_load(self->dir, path_join(&self->arena, cache_path, CACHE_NAME), SB_MIB, &self->passed));
+    const char *cache_path = state_root ? path_join(&installation->arena, state_root, AREA_CACHE) : NULL;
+    if (cache_path && !installation->passed.size)
+        sb_ignore(content_load(installation->dir, path_join(&installation->arena, cache_path, CACHE_NAME),
+                               SB_MIB, &installation->passed));
     int64_t now = os_now();
     SB_LIST(sb_component *) unknown = {0};
-    SB_EACH(component, self->components) {
-        component->problem = look_at(self, component);
-        if (!component->problem && !text_contains(buffer_bytes(&self->passed), fingerprint(self, component)))
-            SB_PUSH(&self->arena, &unknown, component);
+    SB_EACH(component, installation->components) {
+        component->problem = look_at(installation, component);
+        if (!component->problem &&
+            !text_contains(buffer_bytes(&installation->passed), fingerprint(installation, component)))
+            SB_PUSH(&installation->arena, &unknown, component);
     }
     if (!unknown.count)
         return;
     sb_ignore(os_parallel(os_cores(), unknown.count, 1, compare_some, unknown.items));
-    remember(self, cache_path, now);
+    remember(installation, cache_path, now);
 }
 
-sb_error installation_find(const sb_installation *self, const char *name, const sb_component **component)
+sb_error installation_find(const sb_installation *installation, const char *name,
+                           const sb_component **component)
 {
-    SB_EACH(each, self->components) {
+    SB_EACH(each, installation->components) {
         *component = each;
         if (text_equal(each->name, name))
             return each->problem;
@@ -112,23 +114,23 @@ sb_error installation_find(const sb_installation *self, const char *name, const 
     return error_new(SB_COMPONENT, "the component %s is missing from manifest.json", name);
 }
 
-sb_error installation_verdict(const sb_installation *self)
+sb_error installation_verdict(const sb_installation *installation)
 {
     const sb_component *found;
-    SB_EACH(component, self->components)
+    SB_EACH(component, installation->components)
         SB_TRY(component->problem);
     for (sb_role role = 0; role < ROLE_COUNT; role++)
-        SB_TRY(installation_find(self, role_names[role], &found));
+        SB_TRY(installation_find(installation, role_names[role], &found));
     return SB_OK;
 }
 
-void installation_close(sb_installation *self)
+void installation_close(sb_installation *installation)
 {
-    SB_EACH(component, self->components)
+    SB_EACH(component, installation->components)
         os_close(&component->file);
-    if (self->directory)
-        os_close(&self->dir);
-    buffer_release(&self->passed);
-    arena_release(&self->arena);
-    *self = (sb_installation){0};
+    if (installation->directory)
+        os_close(&installation->dir);
+    buffer_release(&installation->passed);
+    arena_release(&installation->arena);
+    *installation = (sb_installation){0};
 }

@@ -43,8 +43,8 @@ typedef struct sb_host sb_host;
 typedef struct {
     const char *name;
     sb_error (*perform)(sb_host *host);
-    sb_operands operands;
     const char *operand_words;
+    sb_operands operands;
     unsigned options; // besides those that every subcommand takes
     const char *summary;
 } sb_subcommand;

@@ -62,7 +62,7 @@ void writing_show(sb_output *out, sb_message request, const sb_outcome *outcome)
 
 sb_error writing_perform(sb_host *host, sb_message request)
 {
-    sb_outcome outcome;
+    sb_outcome outcome = {0};
     sb_error error = writing_request(host, request, &outcome);
     if (error_is(error, SB_ROLE_DIED)) {
         document_add(&host->document, NULL, json_pack("{ss}", "state", state_names[STATE_UNKNOWN]));
