@@ -20,8 +20,9 @@ static void show_next_steps(const sb_run *run)
     bool elsewhere = host_flag(run->host, OPTION_WORKSPACE) || host_flag(run->host, OPTION_STATE_ROOT);
     output_line(err, STYLE_PLAIN, ". The workspace is unchanged. Next%s:",
                 elsewhere ? ", with the same --workspace and --state-root" : "");
-    output_line(err, STYLE_PLAIN, "  ysb diff %s  |  ysb commit %s%s  |  ysb discard %s", id, id,
-                run->draft.held ? " --allow-held" : "", id);
+    output_line(err, STYLE_PLAIN, "  ysb diff %s", id);
+    output_line(err, STYLE_PLAIN, "  ysb commit %s%s", id, run->draft.held ? " --allow-held" : "");
+    output_line(err, STYLE_PLAIN, "  ysb discard %s", id);
 }
 
 static SB_RESULT flush_draft(sb_run *run)

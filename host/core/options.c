@@ -129,7 +129,7 @@ static void list_options(sb_output *out, unsigned chosen)
     SB_SCOPED_ARENA arena = {0};
     for (sb_option option = 0; option < OPTION_COUNT; option++)
         if (chosen >> option & 1)
-            output_line(out, STYLE_PLAIN, "  --%-20s %s",
+            output_line(out, STYLE_PLAIN, "  --%-22s %s",
                         arena_format(&arena, "%s %s", table[option].name, table[option].value),
                         table[option].help);
 }
