@@ -18,8 +18,8 @@ typedef struct {
 } os_grant;
 
 // A role's first call. It closes all but the first `streams` handles, and leaves the terminal's
-// signals to the host, so that Ctrl-C never cuts a commit short.
-void os_prepare_role(int streams);
+// signals to the host, so that Ctrl-C never cuts a commit short. Returns the caller's umask.
+uint32_t os_prepare_role(int streams);
 // Afterwards the process can use only these trees, and can neither execute nor connect.
 SB_RESULT os_confine(os_role role, const os_grant *grants, size_t count);
 bool os_inside_sandbox(void);

@@ -15,6 +15,9 @@ void os_random(void *into, size_t size);
 const char *os_boot_id(void);
 unsigned os_cores(void);
 
+// The disk merges flushes that wait together. More threads than this gain nothing.
+enum { OS_FLUSH_THREADS = 32 };
+
 // Does items [first, end).
 typedef sb_error (*os_work)(void *context, size_t first, size_t end);
 

@@ -109,15 +109,43 @@ rule_verdict rules_step(const sb_rules *rules, rule_verdict parent, const char *
     return text_starts_with(name, PATH_RESERVED_PREFIX) ? verdict | RULE_BARRED : verdict;
 }
 
+static rule_verdict verdict_on_parent(rule_judge *judge, const char *path)
+{
+    sb_buffer *parent = &judge->parent, *verdicts = &judge->verdicts;
+    while (parent->size && !(path_below(buffer_text(parent), path) && path[parent->size])) {
+        buffer_resize(parent, path_parent_size(buffer_text(parent)));
+        verdicts->size--;
+    }
+    rule_verdict verdict = verdicts->size ? verdicts->data[verdicts->size - 1] : 0;
+    for (const char *slash = path + parent->size; *slash && (slash = strchr(slash + 1, '/'));) {
+        buffer_add(parent, path + parent->size, (size_t)(slash - path) - parent->size);
+        verdict = rules_step(judge->rules, verdict, buffer_text(parent), true);
+        buffer_add(verdicts, &verdict, 1);
+    }
+    return verdict;
+}
+
 rule_verdict rules_judge(const sb_rules *rules, const char *path, bool is_directory)
 {
-    SB_SCOPED_BUFFER prefix = {0};
-    rule_verdict verdict = 0;
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-        buffer_add(&prefix, path + prefix.size, (size_t)(slash - path) - prefix.size);
-        verdict = rules_step(rules, verdict, buffer_text(&prefix), true);
-    }
-    return rules_step(rules, verdict, path, is_directory);
+    SCOPED_JUDGE judge = {.rules = rules};
+    return rules_step(rules, verdict_on_parent(&judge, path), path, is_directory);
+}
+
+rule_verdict rules_judge_change(rule_judge *judge, const sb_change *change)
+{
+    rule_verdict parent = verdict_on_parent(judge, change->path), verdict = 0;
+    unsigned before = change->before.kind, after = change->after.kind;
+    if (before != OS_ABSENT)
+        verdict = rules_step(judge->rules, parent, change->path, before == OS_DIRECTORY);
+    if (after != OS_ABSENT && after != before)
+        verdict |= rules_step(judge->rules, parent, change->path, after == OS_DIRECTORY);
+    return verdict;
+}
+
+void judge_release(rule_judge *judge)
+{
+    buffer_release(&judge->parent);
+    buffer_release(&judge->verdicts);
 }
 
 // A token that is only `${NAME}` comes from the environment, and is no secret here.

@@ -32,5 +32,18 @@ const char *rules_fingerprint(sb_arena *arena, const sb_policy *policy);
 rule_verdict rules_step(const sb_rules *rules, rule_verdict parent, const char *path, bool is_directory);
 rule_verdict rules_judge(const sb_rules *rules, const char *path, bool is_directory);
 
+// For many paths in tree order: remembers the verdicts on the last one's parents.
+typedef struct {
+    const sb_rules *rules;
+    sb_buffer parent;
+    sb_buffer verdicts;
+} rule_judge;
+
+#define SCOPED_JUDGE __attribute__((cleanup(judge_release))) rule_judge
+
+// What holds for the path as it was, or as it will be.
+rule_verdict rules_judge_change(rule_judge *judge, const sb_change *change);
+void judge_release(rule_judge *judge);
+
 // Whether a RULE_SUSPECT file holds a key or token. One that cannot be read is taken to.
 bool rules_find_secret(os_dir dir, const char *name);

@@ -3,6 +3,8 @@
 #include "common/paths/path.h"
 #include "common/store/records.h"
 
+#include <stdlib.h>
+
 #define NAME "changes"
 #define UNFINISHED_NAME "changes.new"
 
@@ -69,6 +71,16 @@ sb_error change_set_flush(os_dir draft)
 sb_error change_set_remove(os_dir draft)
 {
     return os_remove(draft, NAME, OS_FILE);
+}
+
+static int path_against_change(const void *path, const void *change)
+{
+    return path_compare(path, ((const sb_change *)change)->path);
+}
+
+sb_change *change_find(change_list changes, const char *path)
+{
+    return changes.count ? bsearch(path, changes.items, changes.count, sizeof(sb_change), path_against_change) : NULL;
 }
 
 sb_change_info change_describe(const sb_change *change)

@@ -16,6 +16,8 @@ SB_RESULT change_set_flush(os_dir draft);
 // From here on the draft is unsealed, and so no longer open.
 SB_RESULT change_set_remove(os_dir draft);
 
+// NULL if the set has no change of that path.
+sb_change *change_find(change_list changes, const char *path);
 sb_change_info change_describe(const sb_change *change);
 // Whether a stored pair of states is one that a commit can act on.
 bool change_is_sound(const sb_file_state *before, const sb_file_state *after);

@@ -14,7 +14,9 @@ const char *site_resolve(sb_arena *arena, const char *path)
     const char *existing = path, *real = "/";
     while (*existing && os_resolve(arena, existing, &real) && !text_equal(existing, "/"))
         existing = path_parent(arena, existing);
-    return path_tidy(arena, path_join(arena, real, path + strlen(existing)));
+    const char *rest = path + strlen(existing), *tidy = path_tidy(arena, path_join(arena, real, rest));
+    // A `..` may lead out of the missing part again, and to a link.
+    return strstr(rest, "../") && !text_equal(tidy, path) ? site_resolve(arena, tidy) : tidy;
 }
 
 sb_error site_identify(sb_arena *arena, os_dir workspace, const char **id)
@@ -73,6 +75,12 @@ sb_error site_open(int argc, char **argv, sb_site *site)
         SB_TRY(check_places(site));
     }
     return unusable(site, open_state(site));
+}
+
+sb_error site_open_workspace(int argc, char **argv, sb_site *site)
+{
+    SB_TRY(site_open(argc, argv, site));
+    return site->workspace == OS_NONE ? error_new(SB_USAGE, "this role needs a workspace") : SB_OK;
 }
 
 sb_error site_subdirectory(os_dir parent, const char *name, os_dir *dir)

@@ -22,6 +22,8 @@ typedef struct {
 // Takes a role's command line: STATE_ROOT WORKSPACE HOME. Creates the state root, but only after
 // refusing any pair that would put it in a run's view.
 SB_RESULT site_open(int argc, char **argv, sb_site *site);
+// The same, for a role that cannot do without a workspace.
+SB_RESULT site_open_workspace(int argc, char **argv, sb_site *site);
 // One of the state root's directories, created if missing.
 SB_RESULT site_area(const sb_site *site, const char *name, os_dir *area);
 // Opens a directory, creating it durably if it is missing.

@@ -8,6 +8,7 @@
 #include <linux/seccomp.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -18,15 +19,19 @@ static const struct sock_fprog *const filters[] = {
     [OS_ROLE_JOURNALD] = &seccomp_journald,
 };
 
-void os_prepare_role(int streams)
+uint32_t os_prepare_role(int streams)
 {
     // SIGIO announces a writer that waits for a lease; SIGXFSZ must become an error that we can undo.
-    static const int ignored[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGIO, SIGXFSZ};
+    static const int ignored[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGIO, SIGXFSZ, SIGTTIN};
     for (size_t i = 0; i < SB_COUNT(ignored); i++)
         (void)signal(ignored[i], SIG_IGN);
     close_range((unsigned)streams, ~0U, 0);
-    umask(077);
+    // No file of ours may take a stream's number: a stray write would damage it.
+    for (int number = 0; number < streams; number++)
+        if (fcntl(number, F_GETFD) < 0 && open("/dev/null", O_RDWR) != number)
+            abort();
     mallopt(M_ARENA_MAX, 2); // threads here wait for the disk, and each heap costs resident memory
+    return umask(077);
 }
 
 sb_error seccomp_forbid_new_privileges(void)

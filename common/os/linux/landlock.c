@@ -28,7 +28,8 @@ static const uint64_t rights[] = {
                         LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_MAKE_DIR |
                         LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SYM,
     [LANDLOCK_DEVICE] = FS_READ | FS_WRITE | FS_IOCTL_DEV,
-    [LANDLOCK_ALL] = ~(uint64_t)0,
+    // Sockets that a command makes itself need no right, and it gets none to any other.
+    [LANDLOCK_ALL] = ~(uint64_t)FS_RESOLVE_UNIX,
 };
 
 long landlock_abi(void)

@@ -18,7 +18,7 @@ typedef struct {
 } landlock_set;
 
 // The first ABI refuses every rename between directories, whatever the rules.
-enum { LANDLOCK_ABI_WITH_RENAMES = 2 };
+enum { LANDLOCK_ABI_WITH_RENAMES = 2, LANDLOCK_ABI_WITH_SOCKETS = 9 };
 
 // 0 if the kernel has no Landlock.
 long landlock_abi(void);

@@ -26,7 +26,7 @@ static const struct {
     const char *calls;
 } roles[] = {
     {"drafter", EVERY_ROLE READING WRITING THREADS MODES "sync_file_range fgetxattr"},
-    {"launcher", EVERY_ROLE "recvmsg wait4 pidfd_send_signal splice tee lseek newfstatat fstat"},
+    {"launcher", EVERY_ROLE THREADS "openat2 flock recvmsg wait4 pidfd_send_signal pipe2 splice tee lseek"},
     {"fsreader", EVERY_ROLE READING},
     {"fswriter", EVERY_ROLE READING WRITING THREADS MODES
      "sync_file_range copy_file_range sendfile linkat symlinkat fchown getegid "
@@ -103,6 +103,8 @@ static scmp_filter_ctx role_filter(const char *name, const char *calls)
     }
     if (strcmp(name, "launcher") == 0) {
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_SETPIPE_SZ);
+        add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_GETPIPE_SZ);
+        add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_DUPFD_CLOEXEC);
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(ioctl), 1, TIOCSWINSZ);
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(ioctl), 1, FIONREAD);
     }

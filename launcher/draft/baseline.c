@@ -1,0 +1,65 @@
+#include "launcher/draft/baseline.h"
+
+#include "common/base/text.h"
+#include "common/store/content.h"
+#include "common/store/draft.h"
+
+#define KEPT_MAX SB_MIB
+#define BATCH (128 * SB_KIB)
+
+// The person's file may be unreadable, or be changing as we look. The commit will see to that.
+static bool is_out_of_reach(sb_error error)
+{
+    return error_is(error, SB_PERMISSION) || error_is(error, SB_NOT_FOUND) || error_is(error, SB_BUSY) ||
+           error_is(error, SB_LIMIT);
+}
+
+sb_error baseline_is_same(os_dir workspace_dir, os_dir draft_dir, const char *name, bool *same)
+{
+    OS_SCOPED os_file old = OS_NONE, new = OS_NONE;
+    os_status status;
+    *same = false;
+    sb_error error = os_open_file(workspace_dir, name, &old, &status);
+    if (error)
+        return is_out_of_reach(error) ? SB_OK : error;
+    SB_TRY(os_open_file(draft_dir, name, &new, &status));
+    return content_equal(old, new, same);
+}
+
+sb_error baseline_finish(baseline_store *store)
+{
+    if (!store->unwritten.size)
+        return SB_OK;
+    if (store->file == OS_NONE)
+        SB_TRY(os_create_file(store->draft, DRAFT_BASELINES, &store->file));
+    SB_TRY(os_write_at(store->file, store->written, buffer_bytes(&store->unwritten)));
+    store->written += store->unwritten.size;
+    buffer_resize(&store->unwritten, 0);
+    return SB_OK;
+}
+
+sb_error baseline_keep(baseline_store *store, os_dir workspace_dir, const char *name, sb_change *change)
+{
+    if (change->stale || change->before.kind != OS_FILE || !change->before.size ||
+        change->before.size > KEPT_MAX)
+        return SB_OK;
+    sb_error error = content_load(workspace_dir, name, KEPT_MAX, &store->scratch);
+    if (error)
+        return is_out_of_reach(error) ? SB_OK : error;
+    os_status now;
+    SB_TRY(os_status_at(workspace_dir, name, &now));
+    change->stale = !state_is_unchanged(&change->before, &now) || now.ctime != change->before.ctime ||
+                    store->scratch.size != now.size;
+    if (change->stale || text_is_binary(buffer_bytes(&store->scratch)))
+        return SB_OK;
+    buffer_add(&store->unwritten, store->scratch.data, store->scratch.size);
+    change->baseline_end = store->written + store->unwritten.size;
+    return store->unwritten.size >= BATCH ? baseline_finish(store) : SB_OK;
+}
+
+void baseline_release(baseline_store *store)
+{
+    os_close(&store->file);
+    buffer_release(&store->unwritten);
+    buffer_release(&store->scratch);
+}

@@ -1,0 +1,333 @@
+#include "launcher/draft/compare.h"
+
+#include "common/base/text.h"
+#include "common/paths/path.h"
+#include "common/store/content.h"
+#include "common/store/tree.h"
+#include "launcher/draft/baseline.h"
+#include "launcher/draft/layer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NO_CHANGE SIZE_MAX
+enum { PRIVILEGE_BITS = 06000 };
+
+// A directory that exists in the draft, in the survey, or in both.
+typedef struct {
+    sb_arena arena;
+    os_entries names; // OS_ABSENT for those that only the survey has
+    size_t next;
+    const survey_dir *old;
+    bool in_draft;     // the draft's trail is in it
+    bool in_workspace; // the workspace's trail is in it: it is still the surveyed directory
+    bool replaces;     // what the draft lacks here is gone
+    bool keeps;        // something in it cannot be deleted
+    size_t change;     // its own
+    size_t parent_path;
+} level;
+
+// An unreadable file is made readable, which its other names must not show as a change of mode.
+typedef struct {
+    uint64_t inode;
+    uint32_t mode;
+} opened_file;
+
+typedef struct {
+    open_run *run;
+    seal_remarks *remarks;
+    dir_trail draft;
+    dir_trail workspace;
+    sb_buffer path;
+    SB_LIST(level) levels;
+    SB_LIST(opened_file) opened;
+    baseline_store baselines;
+    uint64_t bytes;
+} walk;
+
+static level *top(const walk *self)
+{
+    return &self->levels.items[self->levels.count - 1];
+}
+
+static void remark(walk *self, seal_tally *tally)
+{
+    if (!tally->count++)
+        tally->first = arena_text(&self->run->arena, buffer_text(&self->path));
+}
+
+static SB_RESULT over_limit(const char *setting, uint64_t limit)
+{
+    return error_new(SB_LIMIT, "the run's changes were dropped: they pass limits.%s, which is %" PRIu64,
+                     setting, limit);
+}
+
+static SB_RESULT add_change(walk *self, sb_change *change)
+{
+    sb_draft *draft = &self->run->draft;
+    const sb_policy *policy = &draft->header.policy;
+    self->bytes += change->after.size;
+    if (change->after.size > policy->file_bytes)
+        return over_limit("fileBytes", policy->file_bytes);
+    if (self->bytes > policy->draft_bytes)
+        return over_limit("draftBytes", policy->draft_bytes);
+    if (draft->changes.count >= policy->draft_entries)
+        return over_limit("draftEntries", policy->draft_entries);
+    change->path = arena_copy(&self->run->arena, self->path.data, self->path.size);
+    change->parent_inode = top(self)->old ? top(self)->old->listing->inode : 0;
+    change->parent_birth = top(self)->old ? top(self)->old->listing->birth : 0;
+    if (change->after.kind == OS_FILE && change->after.mode & PRIVILEGE_BITS) {
+        change->after.mode &= ~(uint64_t)PRIVILEGE_BITS;
+        remark(self, &self->remarks->privileged);
+    }
+    SB_PUSH(&self->run->arena, &draft->changes, *change);
+    return SB_OK;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const os_entry *)a)->name, ((const os_entry *)b)->name);
+}
+
+static void add_vanished_names(level *here)
+{
+    const sb_listing *listing = here->old->listing;
+    size_t present = here->names.count;
+    for (size_t i = 0; i < listing->count; i++) {
+        os_entry entry = {.name = listing_name(listing, &listing->entries[i])};
+        if (!present || !bsearch(&entry, here->names.items, present, sizeof entry, by_name))
+            SB_PUSH(&here->arena, &here->names, entry);
+    }
+    if (here->names.count)
+        qsort(here->names.items, here->names.count, sizeof(os_entry), by_name);
+}
+
+static SB_RESULT enter_workspace(walk *self, const char *name, level *here)
+{
+    os_status status;
+    sb_error error = trail_enter(&self->workspace, name);
+    if (error)
+        return error->code == SB_NOT_FOUND || error->code == SB_PERMISSION ? SB_OK : error;
+    SB_TRY(os_status_of(trail_top(&self->workspace), &status));
+    here->in_workspace =
+        status.inode == here->old->listing->inode && status.birth == here->old->listing->birth;
+    return here->in_workspace ? SB_OK : trail_leave(&self->workspace);
+}
+
+static SB_RESULT descend(walk *self, const char *name, level inner)
+{
+    bool reachable = !self->levels.count || top(self)->in_workspace;
+    SB_PUSH(&self->draft.arena, &self->levels, inner);
+    level *here = top(self);
+    if (here->old && reachable)
+        SB_TRY(enter_workspace(self, name, here));
+    if (here->in_draft) {
+        SB_TRY(trail_enter(&self->draft, name));
+        SB_TRY(os_list(&here->arena, trail_top(&self->draft), &here->names));
+        if (here->old && !here->replaces)
+            SB_TRY(layer_is_replacement(trail_top(&self->draft), &here->replaces));
+    }
+    if (here->old && here->replaces)
+        add_vanished_names(here);
+    return SB_OK;
+}
+
+// A directory with a secret in it stays, and cannot make way for anything else either.
+static SB_RESULT ascend(walk *self)
+{
+    level left = *top(self);
+    arena_release(&top(self)->arena);
+    self->levels.count--;
+    buffer_resize(&self->path, left.parent_path);
+    if (left.keeps && !left.in_draft) {
+        sb_change *change = &self->run->draft.changes.items[left.change];
+        change->hidden = change->after.kind != OS_ABSENT;
+        if (!change->hidden)
+            change->path = NULL;
+        top(self)->keeps = true;
+    }
+    if (left.in_workspace)
+        SB_TRY(trail_leave(&self->workspace));
+    return left.in_draft ? trail_leave(&self->draft) : SB_OK;
+}
+
+static SB_RESULT make_readable(walk *self, const char *name, os_status *status)
+{
+    uint32_t needed = status->kind == OS_DIRECTORY ? 0700 : status->kind == OS_FILE ? 0400 : 0;
+    if ((status->mode & needed) == needed) {
+        for (size_t i = 0; status->links > 1 && i < self->opened.count; i++)
+            if (self->opened.items[i].inode == status->inode)
+                status->mode = self->opened.items[i].mode;
+        return SB_OK;
+    }
+    if (status->kind == OS_FILE && status->links > 1)
+        SB_PUSH(&self->draft.arena, &self->opened, (opened_file){status->inode, status->mode});
+    return os_set_mode_at(trail_top(&self->draft), name, status->mode | needed);
+}
+
+// Only kind, mode, size and time say anything about what a draft holds.
+static SB_RESULT read_new(walk *self, const os_entry *entry, sb_file_state *after, bool *removed)
+{
+    os_dir dir = trail_top(&self->draft);
+    os_status status = {entry->kind};
+    *removed = entry->kind == OS_ABSENT;
+    if (entry->kind == OS_SPECIAL)
+        SB_TRY(layer_is_removal(dir, entry->name, removed));
+    if (entry->kind == OS_SPECIAL && !*removed)
+        remark(self, &self->remarks->special);
+    *after = (sb_file_state){.target = ""};
+    if (entry->kind == OS_SPECIAL || *removed)
+        return SB_OK;
+    SB_TRY(os_status_at(dir, entry->name, &status));
+    SB_TRY(make_readable(self, entry->name, &status));
+    *after = (sb_file_state){.kind = status.kind,
+                             .mode = status.mode,
+                             .size = state_of(&status).size,
+                             .mtime = status.mtime,
+                             .target = ""};
+    return status.kind == OS_SYMLINK ? os_read_link(&self->run->arena, dir, entry->name, &after->target)
+                                     : SB_OK;
+}
+
+static SB_RESULT read_old(walk *self, const char *name, const listed_entry *old, sb_change *change)
+{
+    os_dir dir = trail_top(&self->workspace);
+    os_status now = {OS_ABSENT};
+    if (top(self)->in_workspace)
+        SB_TRY(error_unless(os_status_at(dir, name, &now), SB_PERMISSION));
+    const survey_dir *inner = survey_child(top(self)->old, old);
+    if (inner) {
+        const sb_listing *listing = inner->listing;
+        change->before = (sb_file_state){.kind = OS_DIRECTORY,
+                                         .mode = listing->mode,
+                                         .inode = listing->inode,
+                                         .birth = listing->birth,
+                                         .target = ""};
+        change->stale = !state_is_same_inode(&change->before, &now);
+        return SB_OK;
+    }
+    // With no `old`, the command removed what someone created during the run.
+    change->stale = !old || !survey_still_holds(&self->run->survey, old, &now);
+    change->before =
+        change->stale ? (sb_file_state){.kind = old ? old->kind : now.kind, .target = ""} : state_of(&now);
+    if (!change->stale && now.kind == OS_SYMLINK)
+        change->stale = os_read_link(&self->run->arena, dir, name, &change->before.target) != SB_OK;
+    return SB_OK;
+}
+
+static SB_RESULT is_no_change(const walk *self, const char *name, const sb_change *change, bool *same)
+{
+    const sb_file_state *before = &change->before, *after = &change->after;
+    *same = before->kind == after->kind;
+    if (!*same || before->kind == OS_ABSENT)
+        return SB_OK;
+    *same = before->mode == after->mode;
+    if (before->kind == OS_DIRECTORY)
+        return SB_OK;
+    *same =
+        *same && !change->stale && before->size == after->size && text_equal(before->target, after->target);
+    if (*same && before->kind == OS_FILE)
+        return baseline_is_same(trail_top(&self->workspace), trail_top(&self->draft), name, same);
+    return SB_OK;
+}
+
+static SB_RESULT record(walk *self, const char *name, sb_change *change, size_t *index)
+{
+    bool same;
+    SB_TRY(is_no_change(self, name, change, &same));
+    *index = same ? NO_CHANGE : self->run->draft.changes.count;
+    if (same)
+        return SB_OK;
+    SB_TRY(baseline_keep(&self->baselines, trail_top(&self->workspace), name, change));
+    if (change->after.kind == OS_FILE && rules_step(&self->run->rules, 0, name, false) & RULE_SUSPECT)
+        change->held = rules_find_secret(trail_top(&self->draft), name);
+    return add_change(self, change);
+}
+
+static SB_RESULT compare_entry(walk *self, const os_entry *entry, size_t parent_path)
+{
+    level *here = top(self);
+    const listed_entry *old = survey_find(here->old, entry->name);
+    sb_change change = {.before.target = "", .hidden = survey_hides(here->old, old)};
+    bool removed;
+    SB_TRY(read_new(self, entry, &change.after, &removed));
+    if (change.hidden)
+        old = NULL;
+    else if (old || removed)
+        SB_TRY(read_old(self, entry->name, old, &change));
+
+    if (change.before.kind == OS_SPECIAL)
+        remark(self, &self->remarks->special);
+    here->keeps |= change.hidden || change.before.kind == OS_SPECIAL;
+    level inner = {.old = survey_child(here->old, old),
+                   .in_draft = change.after.kind == OS_DIRECTORY,
+                   .parent_path = parent_path};
+    inner.replaces = here->replaces || !inner.in_draft;
+    if (change.before.kind != OS_SPECIAL) {
+        SB_TRY(record(self, entry->name, &change, &inner.change));
+        if (inner.old || inner.in_draft)
+            return descend(self, entry->name, inner);
+    }
+    buffer_resize(&self->path, parent_path);
+    return SB_OK;
+}
+
+static SB_RESULT step(walk *self)
+{
+    level *here = top(self);
+    if (here->next == here->names.count)
+        return ascend(self);
+    const os_entry *entry = &here->names.items[here->next++];
+    size_t parent_path = path_push(&self->path, entry->name);
+    if (self->path.size > SB_PATH_MAX)
+        return error_remedy(
+            error_new(SB_LIMIT, "the run's changes were dropped: a path is over %d bytes long", SB_PATH_MAX),
+            "Make the command nest directories less deeply.");
+    if (!text_starts_with(entry->name, PATH_RESERVED_PREFIX))
+        return compare_entry(self, entry, parent_path);
+    here->keeps |= survey_find(here->old, entry->name) != NULL;
+    if (entry->kind != OS_ABSENT)
+        remark(self, &self->remarks->reserved);
+    buffer_resize(&self->path, parent_path);
+    return SB_OK;
+}
+
+static void drop_cancelled(change_list *changes)
+{
+    size_t kept = 0;
+    SB_EACH(change, *changes)
+        if (change->path)
+            changes->items[kept++] = *change;
+    changes->count = kept;
+}
+
+static void walk_release(walk *self)
+{
+    SB_EACH(each, self->levels)
+        arena_release(&each->arena);
+    trail_release(&self->draft);
+    trail_release(&self->workspace);
+    buffer_release(&self->path);
+    baseline_release(&self->baselines);
+}
+
+sb_error compare_trees(const sb_site *site, open_run *run, seal_remarks *remarks)
+{
+    __attribute__((cleanup(walk_release))) walk self = {.run = run,
+                                                        .remarks = remarks,
+                                                        .draft.root = run->draft.dir,
+                                                        .workspace.root = site->workspace,
+                                                        .baselines = {run->draft.dir, OS_NONE}};
+    const survey_dir *root = run->survey.dirs.items[0];
+    os_status status;
+    SB_TRY(os_status_at(run->draft.dir, DRAFT_CONTENT, &status));
+    remarks->root_mode = status.mode != root->listing->mode;
+    SB_TRY(make_readable(&self, DRAFT_CONTENT, &status));
+    SB_TRY(trail_enter(&self.draft, DRAFT_CONTENT));
+    SB_TRY(descend(&self, ".", (level){.old = root, .in_draft = true}));
+    while (self.levels.count)
+        SB_TRY(step(&self));
+    drop_cancelled(&run->draft.changes);
+    return baseline_finish(&self.baselines);
+}

@@ -1,0 +1,37 @@
+// The drafter's requests, and what it holds between them.
+#pragma once
+
+#include "common/store/draft.h"
+#include "common/wire/serve.h"
+#include "launcher/draft/survey.h"
+
+// From the view's plan until its draft is sealed.
+typedef struct open_run {
+    struct open_run *next;
+    sb_arena arena;
+    sb_draft draft;
+    sb_rules rules;
+    const char *fingerprint;
+    sb_survey survey;
+    bool over;
+} open_run;
+
+typedef struct {
+    sb_site site;
+    os_dir drafts;
+    os_dir cache;
+    open_run *runs;
+} sb_drafter;
+
+// runs.c
+SB_RESULT drafter_plan_view(const sb_call *call);
+SB_RESULT drafter_seal(const sb_call *call);
+// Work that no reply has to wait for. `leaving` also gives up the runs that were never sealed.
+void drafter_tidy(sb_drafter *drafter, bool leaving);
+
+// shelf.c
+SB_RESULT drafter_list_drafts(const sb_call *call);
+SB_RESULT drafter_list_changes(const sb_call *call);
+SB_RESULT drafter_keep(const sb_call *call);
+SB_RESULT drafter_discard(const sb_call *call);
+SB_RESULT drafter_send_changes(sb_channel *peer, const sb_draft *draft);

@@ -1,0 +1,93 @@
+#include "launcher/draft/listing.h"
+
+#include "common/paths/path.h"
+
+#include <string.h>
+
+bool listing_is_notable(const listed_entry *entry)
+{
+    return entry->verdict & (RULE_HIDDEN | RULE_SUSPECT) ||
+           (entry->kind == OS_SYMLINK && entry->verdict & RULE_HELD);
+}
+
+static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry *found, listed_entry *entry)
+{
+    size_t parent = path_push(order->path, found->name);
+    entry->inode = found->inode;
+    entry->kind = (uint8_t)found->kind;
+    entry->verdict =
+        rules_step(order->rules, order->verdict, buffer_text(order->path), found->kind == OS_DIRECTORY);
+    buffer_resize(order->path, parent);
+    if (!order->with_ctimes || found->kind == OS_DIRECTORY)
+        return SB_OK;
+    os_status status;
+    SB_TRY(os_status_at(dir, found->name, &status));
+    entry->inode = status.inode;
+    entry->ctime = status.ctime;
+    return SB_OK;
+}
+
+sb_error listing_read(sb_arena *arena, os_dir dir, const listing_order *order, sb_listing **listing)
+{
+    SB_SCOPED_ARENA scratch = {0};
+    os_status status;
+    os_entries found;
+    SB_TRY(os_status_of(dir, &status));
+    SB_TRY(os_list(&scratch, dir, &found));
+
+    size_t names = sizeof(sb_listing) + found.count * sizeof(listed_entry), size = names, directories = 0;
+    SB_EACH(each, found) {
+        size += strlen(each->name) + 1;
+        directories += each->kind == OS_DIRECTORY;
+    }
+    size = (size + 7) & ~(size_t)7;
+    if (size > UINT32_MAX)
+        return error_new(SB_LIMIT, "%s has too many entries", buffer_text(order->path));
+    sb_listing *block = *listing = arena_alloc(arena, size);
+    *block = (sb_listing){status.inode,   status.birth,          status.ctime,         status.mode,
+                          (uint32_t)size, (uint32_t)found.count, (uint32_t)directories};
+    listed_entry *next[2] = {block->entries + directories, block->entries};
+    SB_EACH(each, found) {
+        listed_entry *entry = next[each->kind == OS_DIRECTORY]++;
+        size_t length = strlen(each->name) + 1;
+        memcpy((char *)block + names, each->name, length);
+        entry->name = (uint32_t)names;
+        names += length;
+        SB_TRY(describe(dir, order, each, entry));
+        block->notable += listing_is_notable(entry);
+    }
+    return SB_OK;
+}
+
+sb_listing *listing_unreadable(sb_arena *arena)
+{
+    sb_listing *listing = SB_NEW(arena, sb_listing, 1);
+    *listing = (sb_listing){.size = sizeof *listing, .unreadable = true};
+    return listing;
+}
+
+const char *listing_name(const sb_listing *listing, const listed_entry *entry)
+{
+    return (const char *)listing + entry->name;
+}
+
+static const listed_entry *search(const sb_listing *listing, size_t low, size_t high, const char *name)
+{
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        int order = strcmp(name, listing_name(listing, &listing->entries[middle]));
+        if (order == 0)
+            return &listing->entries[middle];
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+const listed_entry *listing_find(const sb_listing *listing, const char *name)
+{
+    const listed_entry *entry = search(listing, 0, listing->directories, name);
+    return entry ? entry : search(listing, listing->directories, listing->count, name);
+}

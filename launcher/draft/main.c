@@ -1,0 +1,46 @@
+// drafter: surveys the workspace, plans views, and seals and keeps drafts.
+#include "common/base/version.h"
+#include "common/os/confine.h"
+#include "common/os/system.h"
+#include "launcher/draft/drafter.h"
+
+static const sb_route routes[] = {
+    {plan_view_schema, drafter_plan_view},
+    {seal_draft_schema, drafter_seal},
+    {keep_draft_schema, drafter_keep},
+    {list_drafts_schema, drafter_list_drafts},
+    {list_changes_schema, drafter_list_changes},
+    {discard_draft_schema, drafter_discard},
+    {0},
+};
+
+static sb_drafter drafter;
+
+static SB_RESULT set_up(int argc, char **argv)
+{
+    os_prepare_role(STREAM_FROM_JOURNAL);
+    os_boot_id();
+    SB_TRY(site_open_workspace(argc, argv, &drafter.site));
+    SB_TRY(site_area(&drafter.site, AREA_DRAFTS, &drafter.drafts));
+    SB_TRY(site_area(&drafter.site, AREA_CACHE, &drafter.cache));
+    os_close(&drafter.site.state);
+    os_grant grants[] = {{drafter.site.workspace, false}, {drafter.drafts, true}, {drafter.cache, true}};
+    return os_confine(OS_ROLE_DRAFTER, grants, SB_COUNT(grants));
+}
+
+static void while_idle(sb_channel *host)
+{
+    (void)host;
+    drafter_tidy(&drafter, false);
+}
+
+int main(int argc, char **argv)
+{
+    if (version_answered("drafter", argc, argv))
+        return 0;
+    sb_channel host = serve_host_channel();
+    host.waiting = while_idle;
+    int code = serve(&host, routes, &drafter, set_up(argc, argv));
+    drafter_tidy(&drafter, true);
+    return code;
+}

@@ -1,0 +1,170 @@
+// A run as the drafter sees it: a view is planned, and later its draft is sealed.
+#include "common/base/digest.h"
+#include "common/base/text.h"
+#include "common/os/system.h"
+#include "common/paths/path.h"
+#include "common/paths/policy.h"
+#include "common/store/tree.h"
+#include "launcher/draft/drafter.h"
+#include "launcher/draft/environment.h"
+#include "launcher/draft/seal.h"
+#include "launcher/draft/survey_cache.h"
+
+// The shelf's lock keeps `cleanup` from seeing the new directory before it has its lease.
+static SB_RESULT create_draft(const sb_drafter *drafter, sb_draft *draft)
+{
+    os_status workspace;
+    SB_TRY(os_status_of(drafter->site.workspace, &workspace));
+    SB_TRY(site_subdirectory(drafter->drafts, drafter->site.workspace_id, &draft->shelf));
+    SB_TRY(os_lock(draft->shelf, true));
+    sb_error error = os_make_dir(draft->shelf, draft->id);
+    if (!error)
+        error = os_open_beneath(draft->shelf, draft->id, &draft->dir);
+    if (!error)
+        error = os_lock(draft->dir, true);
+    os_unlock(draft->shelf);
+    SB_TRY(error);
+    SB_TRY(os_make_dir(draft->dir, DRAFT_SCRATCH));
+    SB_TRY(os_make_dir(draft->dir, DRAFT_CONTENT));
+    OS_SCOPED os_dir content = OS_NONE;
+    SB_TRY(os_open_beneath(draft->dir, DRAFT_CONTENT, &content));
+    return os_set_mode(content, workspace.mode); // it becomes the view's root
+}
+
+static sb_owner keep_owner(sb_arena *arena, const sb_owner *owner)
+{
+    return (sb_owner){arena_text(arena, owner->session_id), arena_text(arena, owner->run_id),
+                      arena_text(arena, owner->tool_call_id)};
+}
+
+static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_view *request,
+                           sb_parsed_policy *policy)
+{
+    sb_arena *arena = &run->arena;
+    const sb_site *site = &drafter->site;
+    SB_TRY(site_check_workspace(site));
+    SB_TRY(policy_parse(arena, site, &request->policy, policy));
+    SB_EACH(path, request->allow_read)
+        policy_allow_read(arena, site, arena_text(arena, *path), &policy->stored);
+    run->rules = rules_build(arena, &policy->stored);
+    run->fingerprint = rules_fingerprint(arena, &policy->stored);
+    run->draft.id = id_new(arena);
+    run->draft.header = (sb_draft_header){
+        .info = {.id = run->draft.id,
+                 .revision = id_new(arena),
+                 .run_id = id_new_uuid(arena),
+                 .workspace = site->workspace_path,
+                 .created = os_now(),
+                 .command = command_summary(arena, request->argv)},
+        .owner = keep_owner(arena, &request->owner),
+        .workspace_id = site->workspace_id,
+        .boot_id = os_boot_id(),
+        .policy = policy->stored,
+    };
+    SB_TRY(error_wrap(create_draft(drafter, &run->draft), SB_STATE_ROOT, "the state root %s is unusable",
+                      site->state_path));
+    return survey_take(&run->survey, site, drafter->cache, &run->rules, run->fingerprint);
+}
+
+static sb_texts environment_of(sb_arena *arena, const sb_site *site, const sb_plan_view *request,
+                               const sb_parsed_policy *policy, const char *directory)
+{
+    sb_texts wishes = {0};
+    SB_PUSH(arena, &wishes, arena_format(arena, "HOME=%s", site->home));
+    SB_PUSH(arena, &wishes, arena_format(arena, "PWD=%s", directory));
+    SB_PUSH(arena, &wishes, "GIT_OPTIONAL_LOCKS=0"); // else `git status` would change the index
+    SB_EACH(wish, policy->environment)
+        SB_PUSH(arena, &wishes, *wish);
+    SB_EACH(wish, request->environment)
+        SB_PUSH(arena, &wishes, *wish);
+    return environment_build(arena, request->caller_environment, wishes);
+}
+
+sb_error drafter_plan_view(const sb_call *call)
+{
+    sb_drafter *drafter = call->role;
+    const sb_site *site = &drafter->site;
+    const sb_plan_view *request = call->request;
+    sb_arena arena = {0};
+    open_run *run = SB_NEW(&arena, open_run, 1);
+    *run = (open_run){.next = drafter->runs, .arena = arena, .draft = NO_DRAFT, .over = true};
+    drafter->runs = run;
+    sb_parsed_policy policy;
+    SB_TRY(begin_run(drafter, run, request, &policy));
+    run->over = false;
+
+    const char *directory = site_resolve(call->arena, request->directory);
+    if (!path_below(site->workspace_path, directory))
+        directory = site->workspace_path;
+    sb_view_plan plan = {
+        .run_id = run->draft.header.info.run_id,
+        .draft = run->draft.id,
+        .workspace_id = site->workspace_id,
+        .owner = request->owner,
+        .hidden = run->survey.hidden,
+        .host_hidden = policy.stored.host_hidden,
+        .host_exposed = policy.stored.host_exposed,
+        .command = run->draft.header.info.command,
+        .argv = request->argv,
+        .environment = environment_of(call->arena, site, request, &policy, directory),
+        .directory = directory,
+        .timeout_ms = request->timeout_ms ? request->timeout_ms : SB_MIN(policy.stored.timeout_ms, INT32_MAX),
+        .processes = policy.stored.processes,
+        .pty = request->pty,
+        .rows = request->rows,
+        .columns = request->columns,
+    };
+    return SB_SEND(call->peer, &plan);
+}
+
+sb_error drafter_seal(const sb_call *call)
+{
+    sb_drafter *drafter = call->role;
+    const sb_run_result *result = &((const sb_seal_draft *)call->request)->result;
+    open_run *run = drafter->runs;
+    while (run && (run->over || !text_equal(run->draft.header.info.run_id, result->run_id)))
+        run = run->next;
+    if (!run)
+        return error_new(SB_NO_DRAFT, "run \"%s\" has no draft to seal", result->run_id);
+    run->over = true;
+    run->draft.header.info.exit_code = result->exit_code;
+    SB_TRY(seal(&drafter->site, run));
+    if (!run->draft.changes.count) {
+        run->draft.header.info.id = "";
+        return drafter_send_changes(call->peer, &run->draft);
+    }
+    sb_ignore(tree_remove(run->draft.dir, DRAFT_SCRATCH));
+    SB_TRY(change_set_write(run->draft.dir, &run->draft.header, run->draft.changes));
+    draft_close(&run->draft);
+    return drafter_send_changes(call->peer, &run->draft);
+}
+
+// The launcher holds the scratch directory's lock for as long as the command may still write.
+static void abandon(sb_draft *draft, bool may_be_running)
+{
+    OS_SCOPED os_dir scratch = OS_NONE;
+    if (may_be_running && !os_open_beneath(draft->dir, DRAFT_SCRATCH, &scratch))
+        sb_ignore(os_lock(scratch, true));
+    sb_ignore(tree_remove(draft->shelf, draft->id));
+}
+
+void drafter_tidy(sb_drafter *drafter, bool leaving)
+{
+    for (open_run **link = &drafter->runs, *run; (run = *link);) {
+        if (run->survey.worth_saving && run->survey.start)
+            sb_ignore(survey_cache_save(&run->survey, drafter->cache, drafter->site.workspace_id,
+                                        run->fingerprint));
+        run->survey.worth_saving = false;
+        if (!run->over && !leaving) {
+            link = &run->next;
+            continue;
+        }
+        if (run->draft.dir != OS_NONE)
+            abandon(&run->draft, !run->over);
+        *link = run->next;
+        draft_close(&run->draft);
+        survey_release(&run->survey);
+        sb_arena arena = run->arena;
+        arena_release(&arena);
+    }
+}

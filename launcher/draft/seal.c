@@ -1,0 +1,73 @@
+#include "launcher/draft/seal.h"
+
+#include "common/paths/path.h"
+#include "launcher/draft/compare.h"
+#include "launcher/draft/ignore.h"
+#include "launcher/draft/links.h"
+
+#include <inttypes.h>
+
+static bool link_needs_saying(const open_run *run, const link_view *view, const char *path)
+{
+    SB_SCOPED_ARENA arena = {0};
+    link_end end = link_follow(&arena, view, path);
+    if (end.escapes || !end.inside || !*end.inside)
+        return end.escapes;
+    survey_dir *dir;
+    const listed_entry *entry = survey_locate(&run->survey, end.inside, &dir);
+    return survey_hides(dir, entry) ||
+           rules_judge(&run->rules, end.inside, !entry || entry->kind == OS_DIRECTORY) & RULE_HIDDEN;
+}
+
+// A change on the way to a held target changes what the held name leads to.
+static bool touches_held_target(const open_run *run, const sb_change *change)
+{
+    SB_EACH(target, run->survey.held_targets)
+        if (path_below(*target, change->path) ||
+            (change->after.kind == OS_SYMLINK && path_below(change->path, *target)))
+            return true;
+    return false;
+}
+
+static void judge(const sb_site *site, open_run *run)
+{
+    sb_draft *draft = &run->draft;
+    link_view view = {site, draft->changes, &draft->header.policy};
+    SCOPED_JUDGE judge = {.rules = &run->rules};
+    SB_EACH(change, draft->changes) {
+        rule_verdict verdict = rules_judge_change(&judge, change);
+        change->hidden |= (verdict & RULE_BARRED) != 0;
+        change->denied = verdict & RULE_DENIED;
+        change->held = (change->held && verdict & RULE_SUSPECT) || verdict & (RULE_HELD | RULE_SECRET) ||
+                       touches_held_target(run, change) ||
+                       (change->after.kind == OS_SYMLINK && link_needs_saying(run, &view, change->path));
+        draft->header.info.held += change->held;
+        draft->header.info.deletions += change->after.kind == OS_ABSENT;
+    }
+    draft->header.info.changes = draft->changes.count;
+}
+
+static void note(open_run *run, seal_tally tally, const char *what)
+{
+    if (!tally.count)
+        return;
+    const char *others =
+        tally.count > 1 ? arena_format(&run->arena, " and %" PRIu64 " more", tally.count - 1) : "";
+    SB_PUSH(&run->arena, &run->draft.header.info.notes,
+            arena_format(&run->arena, "%s: %.1024s%s", what, tally.first, others));
+}
+
+sb_error seal(const sb_site *site, open_run *run)
+{
+    seal_remarks remarks = {0};
+    SB_TRY(compare_trees(site, run, &remarks));
+    note(run, remarks.special, "skipped a socket, FIFO or device");
+    note(run, remarks.reserved, "skipped a reserved name");
+    note(run, remarks.privileged, "dropped a setuid or setgid bit");
+    note(run, (seal_tally){remarks.root_mode, site->workspace_path},
+         "skipped a change to the workspace's own mode");
+    if (!run->draft.changes.count)
+        return SB_OK;
+    judge(site, run);
+    return ignore_mark(site->workspace, &run->draft);
+}

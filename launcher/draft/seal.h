@@ -1,0 +1,7 @@
+// Turns what a run left in its draft into a change set. Every process of the run must be dead.
+#pragma once
+
+#include "launcher/draft/drafter.h"
+
+// Fills in the draft's changes, and its header's counts and notes. Its content is left readable.
+SB_RESULT seal(const sb_site *site, open_run *run);

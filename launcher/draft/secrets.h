@@ -1,0 +1,17 @@
+// Decides which surveyed entries are hidden: by name, by content, as another name of a hidden file,
+// or as the target of a hidden symlink.
+#pragma once
+
+#include "launcher/draft/survey.h"
+
+typedef struct {
+    sb_survey *survey;
+    SB_LIST(uint64_t) shared; // inodes of hidden files that may have other names
+    sb_texts hidden_links;
+    sb_texts held_links;
+} secret_search;
+
+// For each directory, while it is open.
+SB_RESULT secrets_inspect(secret_search *search, survey_dir *dir, os_dir handle, const char *path);
+// Fills in the survey's `hidden` and `held_targets`.
+SB_RESULT secrets_conclude(secret_search *search, const sb_site *site);

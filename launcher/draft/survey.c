@@ -1,0 +1,186 @@
+#include "launcher/draft/survey.h"
+
+#include "common/os/system.h"
+#include "common/os/volume.h"
+#include "common/paths/path.h"
+#include "common/store/tree.h"
+#include "launcher/draft/secrets.h"
+#include "launcher/draft/survey_cache.h"
+
+#include <string.h>
+
+typedef struct {
+    survey_dir *dir;
+    const survey_dir *cached;
+    size_t parent_path;
+} level;
+
+typedef struct {
+    sb_survey *survey;
+    const sb_rules *rules;
+    bool same_clock;
+    int64_t began;
+    int64_t newest; // of the ctimes that were recorded
+    dir_trail trail;
+    sb_buffer path;
+    SB_LIST(level) levels;
+    secret_search secrets;
+} walk;
+
+const listed_entry *survey_find(const survey_dir *dir, const char *name)
+{
+    return dir ? listing_find(dir->listing, name) : NULL;
+}
+
+survey_dir *survey_child(const survey_dir *dir, const listed_entry *entry)
+{
+    return entry && entry->kind == OS_DIRECTORY ? &dir->children[entry - dir->listing->entries] : NULL;
+}
+
+bool survey_hides(const survey_dir *dir, const listed_entry *entry)
+{
+    return entry && dir->hidden && dir->hidden[entry - dir->listing->entries];
+}
+
+void survey_hide(sb_survey *survey, survey_dir *dir, const listed_entry *entry)
+{
+    if (!dir->hidden)
+        dir->hidden = SB_NEW(&survey->arena, bool, dir->listing->count);
+    dir->hidden[entry - dir->listing->entries] = true;
+}
+
+const listed_entry *survey_locate(const sb_survey *survey, const char *path, survey_dir **dir)
+{
+    SB_SCOPED_ARENA arena = {0};
+    *dir = survey->dirs.items[0];
+    for (size_t size;; path += size + 1) {
+        size = strcspn(path, "/");
+        const listed_entry *entry = survey_find(*dir, arena_copy(&arena, path, size));
+        if (!entry || !path[size] || survey_hides(*dir, entry))
+            return entry;
+        *dir = survey_child(*dir, entry);
+    }
+}
+
+bool survey_still_holds(const sb_survey *survey, const listed_entry *entry, const os_status *now)
+{
+    return now->kind == entry->kind && now->inode == entry->inode &&
+           (entry->ctime ? now->ctime == entry->ctime : now->ctime < survey->start);
+}
+
+static bool is_fresh(const survey_dir *cached, const os_status *now)
+{
+    return cached && cached->listing->ctime && cached->listing->ctime == now->ctime &&
+           cached->listing->inode == now->inode && cached->listing->birth == now->birth;
+}
+
+static SB_RESULT read_afresh(walk *self, survey_dir *dir, rule_verdict verdict)
+{
+    sb_listing *listing;
+    listing_order order = {self->rules, &self->path, verdict, !self->same_clock};
+    SB_TRY(listing_read(&self->survey->arena, trail_top(&self->trail), &order, &listing));
+    if (listing->ctime >= self->began)
+        listing->ctime = 0;
+    for (size_t i = 0; !self->same_clock && i < listing->count; i++)
+        self->newest = SB_MAX(self->newest, listing->entries[i].ctime);
+    dir->listing = listing;
+    self->survey->worth_saving = self->same_clock;
+    return SB_OK;
+}
+
+// An unchanged directory costs one status call, and is not even opened unless there is more to do in it.
+static SB_RESULT list(walk *self, const level *here, const char *name, rule_verdict verdict, bool *entered)
+{
+    os_status status = {OS_ABSENT};
+    if (here->cached)
+        SB_TRY(os_status_at(trail_top(&self->trail), name, &status));
+    const sb_listing *known = here->dir->listing =
+        is_fresh(here->cached, &status) ? here->cached->listing : NULL;
+    if (known && !known->directories && !known->notable)
+        return SB_OK;
+    SB_TRY(trail_enter(&self->trail, name));
+    *entered = true;
+    return known ? SB_OK : read_afresh(self, here->dir, verdict);
+}
+
+static SB_RESULT visit(walk *self, level here, const char *name, rule_verdict verdict)
+{
+    sb_survey *survey = self->survey;
+    survey_dir *dir = here.dir;
+    bool entered = false;
+    sb_error error = list(self, &here, name, verdict, &entered);
+    if (error_is(error, SB_CROSS_DEVICE))
+        return error_remedy(error_new(SB_WORKSPACE, "another file system is mounted at %s in the workspace",
+                                      buffer_text(&self->path)),
+                            "Unmount it, or choose a workspace that does not include it.");
+    // What cannot be searched for secrets is hidden whole: a command could change its mode in the view.
+    if (dir->parent && (error_is(error, SB_PERMISSION) || error_is(error, SB_NOT_FOUND))) {
+        dir->listing = listing_unreadable(&survey->arena);
+        survey_hide(survey, dir->parent, &dir->parent->listing->entries[dir - dir->parent->children]);
+    } else {
+        SB_TRY(error);
+    }
+    SB_PUSH(&survey->arena, &survey->dirs, dir);
+    if (!entered) {
+        buffer_resize(&self->path, here.parent_path);
+        return SB_OK;
+    }
+    dir->children = SB_NEW(&survey->arena, survey_dir, dir->listing->directories);
+    SB_PUSH(&self->trail.arena, &self->levels, here);
+    return secrets_inspect(&self->secrets, dir, trail_top(&self->trail), buffer_text(&self->path));
+}
+
+static SB_RESULT step(walk *self)
+{
+    level here = self->levels.items[self->levels.count - 1];
+    survey_dir *dir = here.dir;
+    if (dir->walked == dir->listing->directories) {
+        self->levels.count--;
+        buffer_resize(&self->path, here.parent_path);
+        return trail_leave(&self->trail);
+    }
+    const listed_entry *entry = &dir->listing->entries[dir->walked];
+    const char *name = listing_name(dir->listing, entry);
+    bool same_listing = here.cached && here.cached->listing == dir->listing;
+    const survey_dir *cached =
+        survey_child(here.cached, same_listing ? entry : survey_find(here.cached, name));
+    survey_dir *child = &dir->children[dir->walked++];
+    child->parent = dir;
+    return visit(self, (level){child, cached, path_push(&self->path, name)}, name, entry->verdict);
+}
+
+static void walk_release(walk *self)
+{
+    trail_release(&self->trail);
+    buffer_release(&self->path);
+}
+
+sb_error survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const sb_rules *rules,
+                     const char *fingerprint)
+{
+    __attribute__((cleanup(walk_release))) walk self = {.survey = survey,
+                                                        .rules = rules,
+                                                        .same_clock = os_same_clock(site->workspace, cache),
+                                                        .trail.root = site->workspace,
+                                                        .secrets.survey = survey};
+    OS_SCOPED os_file stamp = OS_NONE;
+    SB_TRY(os_open_or_create(cache, "stamp", &stamp));
+    SB_TRY(os_stamp(stamp, INT64_MIN, &self.began));
+
+    const survey_dir *cached =
+        self.same_clock ? survey_cache_load(survey, cache, site->workspace_id, fingerprint) : NULL;
+    SB_TRY(visit(&self, (level){SB_NEW(&survey->arena, survey_dir, 1), cached, 0}, ".", 0));
+    while (self.levels.count)
+        SB_TRY(step(&self));
+    SB_TRY(secrets_conclude(&self.secrets, site));
+
+    // Where time is kept in whole seconds, an edit in the second of the last one would not show.
+    bool coarse = self.newest % SB_SECOND == 0 && self.newest <= self.began;
+    return os_stamp(stamp, coarse ? SB_MAX(self.began, self.newest + SB_SECOND) : self.began, &survey->start);
+}
+
+void survey_release(sb_survey *survey)
+{
+    buffer_release(&survey->cached);
+    arena_release(&survey->arena);
+}

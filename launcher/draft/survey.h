@@ -1,0 +1,42 @@
+// One walk of the workspace before a run. It finds the hidden paths, and is the baseline for conflicts.
+#pragma once
+
+#include "common/store/site.h"
+#include "launcher/draft/listing.h"
+
+typedef struct survey_dir {
+    const sb_listing *listing;
+    struct survey_dir *parent;
+    struct survey_dir *children; // one for each directory in the listing
+    bool *hidden;                // for each entry; NULL if none is
+    uint32_t walked;             // how many children a walk has reached
+    bool covered;                // it, or something above it, is hidden
+} survey_dir;
+
+typedef SB_LIST(survey_dir *) survey_dirs;
+
+typedef struct {
+    sb_arena arena;
+    survey_dirs dirs; // each before all that is in it; the root is first
+    // Every later change has this ctime or a later one, and every earlier change an earlier one.
+    int64_t start;
+    sb_texts hidden;       // the outermost hidden paths, each directory's together
+    sb_texts held_targets; // where held symlinks lead
+    bool worth_saving;
+    sb_buffer cached;
+} sb_survey;
+
+SB_RESULT survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const sb_rules *rules,
+                      const char *fingerprint);
+void survey_release(sb_survey *survey);
+
+// NULL if the directory had no such entry. `dir` may be NULL.
+const listed_entry *survey_find(const survey_dir *dir, const char *name);
+// NULL unless the entry is a directory.
+survey_dir *survey_child(const survey_dir *dir, const listed_entry *entry);
+bool survey_hides(const survey_dir *dir, const listed_entry *entry);
+void survey_hide(sb_survey *survey, survey_dir *dir, const listed_entry *entry);
+// Follows a path as far as it is visible. Gives the entry where it ends or is hidden, else NULL.
+const listed_entry *survey_locate(const sb_survey *survey, const char *path, survey_dir **dir);
+// Whether a non-directory is still the one that was surveyed, unedited.
+bool survey_still_holds(const sb_survey *survey, const listed_entry *entry, const os_status *now);

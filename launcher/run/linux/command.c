@@ -1,0 +1,115 @@
+#include "launcher/run/linux/command.h"
+
+#include "common/os/linux/native.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, BY_SIGNAL = 128, STACK_SIZE = 64 * 1024 };
+
+typedef struct {
+    const sb_view_plan *plan;
+    const os_handle *streams;
+    int failure;
+} start_order;
+
+// Runs in the child, on init's memory.
+static int execute(void *argument)
+{
+    start_order *order = argument;
+    sigset_t none;
+    sigemptyset(&none);
+    for (int number = 1; number < NSIG; number++)
+        (void)signal(number, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    // A session of its own cuts it off from the caller's terminal.
+    if (setsid() >= 0 && dup2(order->streams[0], 0) == 0 && dup2(order->streams[1], 1) == 1 &&
+        dup2(order->streams[2], 2) == 2 && close_range(3, ~0U, 0) == 0 &&
+        (!order->plan->pty || ioctl(0, TIOCSCTTY, 0) == 0))
+        execvp(order->plan->argv.items[0], (char *const *)order->plan->argv.items);
+    order->failure = errno;
+    return errno == ENOENT || errno == ENOTDIR ? NOT_FOUND : CANNOT_EXECUTE;
+}
+
+static SB_RESULT start(sb_arena *arena, start_order *order, pid_t *command)
+{
+    static char *no_variables[] = {NULL};
+    // Decoded lists end in NULL. execvp takes PATH from here, and copies argv to its stack for scripts.
+    environ = order->plan->environment.count ? (char **)order->plan->environment.items : no_variables;
+    size_t size = STACK_SIZE + order->plan->argv.count * sizeof(char *) * 2;
+    *command =
+        clone(execute, (char *)arena_alloc(arena, size) + size, CLONE_VM | CLONE_VFORK | SIGCHLD, order);
+    LINUX_TRY(*command, "start", "the command");
+    return SB_OK;
+}
+
+// Orphans end up here too.
+static bool reaped(os_handle deaths, pid_t command, int *status)
+{
+    struct signalfd_siginfo info;
+    while (read(deaths, &info, sizeof info) > 0) {
+    }
+    for (pid_t child; (child = waitpid(-1, status, WNOHANG | __WALL)) > 0;)
+        if (child == command)
+            return true;
+    return false;
+}
+
+static SB_RESULT await(os_handle deaths, pid_t command, sb_channel *launcher, int *status)
+{
+    while (!reaped(deaths, command, status)) {
+        int ready = 1;
+        if (!channel_has_unread(launcher))
+            SB_TRY(os_wait_readable((os_handle[]){deaths, launcher->input}, 2, OS_FOREVER, &ready));
+        if (ready == 1) {
+            SB_SCOPED_ARENA arena = {0};
+            sb_message message;
+            SB_TRY(channel_receive(launcher, &arena, SB_ALLOWED(cancel_run_schema), &message));
+            kill(-command, (int)((const sb_cancel_run *)message.body)->signal);
+        }
+    }
+    return SB_OK;
+}
+
+// As process 1 of our own namespace, -1 is exactly the command's descendants.
+static void end_the_rest(void)
+{
+    if (getpid() == 1)
+        kill(-1, SIGKILL);
+    while (waitpid(-1, NULL, __WALL) >= 0 || errno == EINTR) {
+    }
+}
+
+sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle streams[3], sb_channel *launcher,
+                     sb_run_result *result)
+{
+    sigset_t children;
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
+    (void)signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &children, NULL);
+    OS_SCOPED os_handle deaths = OS_NONE;
+    SB_TRY(linux_opened(signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC), "a stream of signals", &deaths));
+
+    start_order order = {plan, streams, 0};
+    pid_t command;
+    int status = 0;
+    SB_TRY(start(arena, &order, &command));
+    // A reader sees the end of a pipe when the command closes it. A terminal has to stay open.
+    for (int i = plan->pty ? 1 : 0; i < 3; i++)
+        os_close(&streams[i]);
+    sb_error error = await(deaths, command, launcher, &status);
+    end_the_rest();
+
+    result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    result->exit_code = result->signal ? BY_SIGNAL + result->signal : (uint64_t)WEXITSTATUS(status);
+    if (order.failure)
+        result->problem =
+            arena_format(arena, "%.1024s: %s", plan->argv.items[0],
+                         order.failure == ENOENT ? "command not found" : strerror(order.failure));
+    return error;
+}

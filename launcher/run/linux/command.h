@@ -1,0 +1,8 @@
+// The command's life, as init sees it.
+#pragma once
+
+#include "common/wire/channel.h"
+
+// Starts it, passes on the launcher's signals, and returns once every other process is dead.
+SB_RESULT command_run(sb_arena *arena, const sb_view_plan *plan, os_handle streams[3], sb_channel *launcher,
+                      sb_run_result *result);

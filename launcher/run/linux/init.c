@@ -1,0 +1,63 @@
+#include "launcher/run/linux/init.h"
+
+#include "common/os/linux/native.h"
+#include "common/wire/serve.h"
+#include "launcher/run/linux/command.h"
+#include "launcher/run/linux/namespaces.h"
+#include "launcher/run/linux/restrict.h"
+#include "launcher/run/linux/root.h"
+#include "launcher/run/linux/terminal.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+static SB_RESULT prepare(const init_order *order, sb_root *root)
+{
+    SB_TRY(namespaces_map_identity(order->user, order->group));
+    // The command has our uid, and must not reach our descriptors or memory.
+    LINUX_TRY(prctl(PR_SET_DUMPABLE, 0), "protect", "init");
+    LINUX_TRY(prctl(PR_SET_PDEATHSIG, SIGKILL), "watch", "the launcher");
+    umask(0);
+    SB_TRY(root_begin(order->site, root));
+    return namespaces_start_loopback();
+}
+
+static SB_RESULT run(init_order *order, sb_root *root, sb_channel *launcher, sb_run_result *result)
+{
+    sb_arena *arena = &order->site->arena;
+    sb_message message;
+    SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(view_plan_schema), &message));
+    const sb_view_plan *plan = message.body;
+    SB_TRY(error_wrap(root_enter(root, plan), SB_ISOLATION, "the view cannot be built"));
+    if (chdir(plan->directory) < 0)
+        return error_wrap(linux_error("enter", plan->directory), SB_WORKSPACE,
+                          "the directory is not in the view");
+    if (plan->pty)
+        SB_TRY(terminal_open(plan, order));
+    os_close(&order->hand_over);
+    SB_TRY(error_wrap(restrict_to_view(order->site, plan), SB_ISOLATION, "the command cannot be confined"));
+
+    // Nothing runs until the journal has the run.
+    SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(done_schema), &message));
+    umask(order->caller_umask);
+    return command_run(arena, plan, order->streams, launcher, result);
+}
+
+int init_main(init_order *order)
+{
+    // Lets go of the launcher's streams, and keeps the command's three numbers from being reused.
+    for (int number = 0; number < 3; number++)
+        dup2(order->streams[0], number);
+    close_range(3, STREAM_COMMAND + 2, 0);
+    sb_channel launcher = channel_open("the launcher", order->launcher, order->launcher);
+    sb_root root;
+    sb_run_result result = {0};
+    sb_error error = prepare(order, &root);
+    error = error ? namespaces_refused(error) : run(order, &root, &launcher, &result);
+    for (size_t i = 0; i < SB_COUNT(order->streams); i++)
+        os_close(&order->streams[i]);
+    if (!error)
+        error = SB_SEND(&launcher, &result);
+    return channel_finish(&launcher, error) != SB_OK;
+}

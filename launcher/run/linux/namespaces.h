@@ -1,0 +1,15 @@
+// The sandbox's own user, mount, process, network, IPC and host-name spaces.
+#pragma once
+
+#include "common/os/handle.h"
+
+#include <sys/types.h>
+
+// Like fork. In the parent, `handle` refers to the child for as long as it is held.
+SB_RESULT namespaces_fork(pid_t *child, os_handle *handle);
+sb_texts namespaces_names(void);
+// The caller keeps their own ids: as root, git would hash every file again.
+SB_RESULT namespaces_map_identity(uint32_t user, uint32_t group);
+SB_RESULT namespaces_start_loopback(void);
+// Words a failure to create or use them, with the usual causes.
+SB_RESULT namespaces_refused(sb_error cause);

@@ -1,0 +1,128 @@
+#include "launcher/run/linux/overlay.h"
+
+#include "common/os/linux/native.h"
+#include "common/paths/path.h"
+#include "common/store/draft.h"
+#include "common/store/tree.h"
+#include "launcher/run/linux/skeleton.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+
+// Layers are named by descriptor, since the option syntax gives `:` and `,` a meaning.
+#define BY_DESCRIPTOR SKELETON_ROOT "/proc/self/fd/%d"
+
+typedef const char *const mount_option[2];
+
+static SB_RESULT mount_overlay(mount_option *options, size_t count, unsigned attributes, os_handle *mounted)
+{
+    OS_SCOPED os_handle context = fsopen("overlay", FSOPEN_CLOEXEC);
+    LINUX_TRY(context, "mount", "an overlay");
+    for (size_t i = 0; i < count; i++)
+        LINUX_TRY(fsconfig(context, options[i][1] ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG, options[i][0],
+                           options[i][1], 0),
+                  "set the overlay option", options[i][0]);
+    LINUX_TRY(fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0), "mount", "an overlay");
+    *mounted = fsmount(context, FSMOUNT_CLOEXEC, attributes | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
+    LINUX_TRY(*mounted, "mount", "an overlay");
+    return SB_OK;
+}
+
+// A directory of the middle layer stands in for the real one, so it has to look the same.
+static SB_RESULT mirror(dir_trail *real, dir_trail *layer, const char *name)
+{
+    os_status status;
+    SB_TRY(trail_enter(real, name));
+    SB_TRY(os_status_of(trail_top(real), &status));
+    SB_TRY(os_make_dir(trail_top(layer), name));
+    SB_TRY(trail_enter(layer, name));
+    return os_set_mode(trail_top(layer), status.mode);
+}
+
+static SB_RESULT leave_mirror(dir_trail *real, dir_trail *layer, sb_buffer *path)
+{
+    os_status status;
+    SB_TRY(os_status_of(trail_top(real), &status));
+    SB_TRY(os_set_time(trail_top(layer), status.mtime));
+    buffer_resize(path, path_parent_size(buffer_text(path)));
+    SB_TRY(trail_leave(real));
+    return trail_leave(layer);
+}
+
+// Whiteouts, not covering mounts: those would break `rm -rf` and `git add -A`. The paths come in
+// tree order. If a parent has moved since the survey, the secret has too, and the run is refused.
+static SB_RESULT build_layer(os_dir workspace, sb_texts hidden)
+{
+    OS_SCOPED os_dir top = OS_NONE;
+    LINUX_TRY(mkdir(SKELETON_LAYER, 0700), "create", "the middle layer");
+    SB_TRY(os_open_root(SKELETON_LAYER, &top));
+    SCOPED_TRAIL real = {.root = workspace}, layer = {.root = top};
+    SB_SCOPED_BUFFER at = {0};
+    SB_EACH(path, hidden) {
+        SB_SCOPED_ARENA arena = {0};
+        while (!path_below(buffer_text(&at), *path))
+            SB_TRY(leave_mirror(&real, &layer, &at));
+        const char *rest = path_below(buffer_text(&at), *path);
+        for (const char *slash; (slash = strchr(rest, '/')); rest = slash + 1) {
+            const char *name = arena_copy(&arena, rest, (size_t)(slash - rest));
+            SB_TRY(mirror(&real, &layer, name));
+            path_push(&at, name);
+        }
+        LINUX_TRY(mknodat(trail_top(&layer), rest, S_IFCHR, 0), "hide", *path);
+    }
+    while (at.size)
+        SB_TRY(leave_mirror(&real, &layer, &at));
+    return SB_OK;
+}
+
+static SB_RESULT explain(sb_error error)
+{
+    if (!error || error->native != EINVAL)
+        return error;
+    return error_remedy(
+        error_wrap(error, SB_ISOLATION, "the workspace or the state root does not allow it"),
+        "Unmount whatever is mounted inside the workspace, and keep the state root on a local "
+        "file system that is not itself an overlay.");
+}
+
+sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *view)
+{
+    // The launcher's handle belongs to the host's mount namespace, where we cannot mount from.
+    SB_SCOPED_ARENA arena = {0};
+    OS_SCOPED os_dir workspace = OS_NONE;
+    const char *id;
+    SB_TRY(os_open_root(site->workspace_path, &workspace));
+    SB_TRY(site_identify(&arena, workspace, &id));
+    if (strcmp(id, site->workspace_id) != 0)
+        return error_new(SB_WORKSPACE_REPLACED, "the workspace was replaced as the run started");
+    if (plan->hidden.count)
+        SB_TRY(build_layer(workspace, plan->hidden));
+
+    const char *draft = arena_format(&arena, SKELETON_DRAFTS "/%s/%s", plan->workspace_id, plan->draft);
+    // Without `volatile`, unmounting would wait for all of the disk's dirty data.
+    mount_option options[] = {
+        {"lowerdir", arena_format(&arena, "%s" BY_DESCRIPTOR, plan->hidden.count ? SKELETON_LAYER ":" : "",
+                                  (int)workspace)},
+        {"upperdir", path_join(&arena, draft, DRAFT_CONTENT)},
+        {"workdir", path_join(&arena, draft, DRAFT_SCRATCH)},
+        {"userxattr", NULL},
+        {"volatile", NULL},
+        {"index", "off"},
+    };
+    return explain(mount_overlay(options, SB_COUNT(options), 0, view));
+}
+
+sb_error overlay_read_only(const char *path, os_handle *tree)
+{
+    SB_SCOPED_ARENA arena = {0};
+    OS_SCOPED os_dir dir = OS_NONE;
+    SB_TRY(os_open_root(path, &dir));
+    if (mkdir(SKELETON_EMPTY, 0755) < 0 && errno != EEXIST)
+        return linux_error("create", "an empty layer");
+    mount_option options[] = {{"lowerdir", arena_format(&arena, BY_DESCRIPTOR ":" SKELETON_EMPTY, (int)dir)},
+                              {"userxattr", NULL}};
+    return error_wrap(mount_overlay(options, SB_COUNT(options), MOUNT_ATTR_RDONLY, tree), SB_POLICY,
+                      "%s cannot be exposed", path);
+}

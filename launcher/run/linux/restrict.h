@@ -1,0 +1,10 @@
+// The second wall: should a mount ever show too much, Landlock and seccomp still hold.
+#pragma once
+
+#include "common/store/site.h"
+#include "common/wire/messages.h"
+
+// Drops every capability, and confines this process and all that it starts.
+SB_RESULT restrict_to_view(const sb_site *site, const sb_view_plan *plan);
+// The Landlock ABI that a command runs under; 0 where the kernel's cannot be used.
+long restrict_landlock_abi(void);

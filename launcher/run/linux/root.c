@@ -1,0 +1,145 @@
+#include "launcher/run/linux/root.h"
+
+#include "common/base/text.h"
+#include "common/os/linux/landlock.h"
+#include "common/os/linux/native.h"
+#include "common/paths/path.h"
+#include "launcher/linux/system_trees.h"
+#include "launcher/run/linux/credentials.h"
+#include "launcher/run/linux/overlay.h"
+#include "launcher/run/linux/skeleton.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+// In the order in which they apply to one path.
+typedef enum { PLACE_MASK, PLACE_TREE, PLACE_LINK, PLACE_VIEW } placement_kind;
+
+// Placements are made inside the new root, where no link can lead a mount astray.
+struct placement {
+    const char *path;
+    placement_kind kind;
+    os_handle tree;     // a detached mount
+    const char *target; // of a link
+};
+
+static void place(sb_root *root, struct placement placement)
+{
+    SB_PUSH(&root->site->arena, &root->placements, placement);
+}
+
+static void mask(sb_root *root, const char *path)
+{
+    if (!text_equal(path, "/"))
+        place(root, (struct placement){.path = path, .kind = PLACE_MASK, .tree = OS_NONE});
+}
+
+// A read-only bind mount still lets a command connect to the sockets under it. Landlock forbids
+// that from ABI 9; before, an overlay does.
+static SB_RESULT expose(sb_root *root, const char *path)
+{
+    const char *real;
+    struct stat status;
+    if (os_resolve(&root->site->arena, path, &real) || stat(real, &status) < 0 ||
+        path_below(root->site->state_path, real) || path_below(root->site->workspace_path, real))
+        return SB_OK;
+    if (text_equal(real, "/") || text_equal(real, "/dev") || path_below("/proc", real) ||
+        !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode)))
+        return error_new(SB_POLICY, "%s cannot be exposed: name ordinary files and directories", path);
+    os_handle tree;
+    if (S_ISDIR(status.st_mode) && landlock_abi() < LANDLOCK_ABI_WITH_SOCKETS)
+        SB_TRY(overlay_read_only(real, &tree));
+    else
+        SB_TRY(linux_opened(open_tree(AT_FDCWD, real, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE),
+                            real, &tree));
+    place(root, (struct placement){.path = real, .kind = PLACE_TREE, .tree = tree});
+    if (!text_equal(real, path))
+        place(root, (struct placement){.path = path, .kind = PLACE_LINK, .tree = OS_NONE, .target = real});
+    return SB_OK;
+}
+
+sb_error root_begin(sb_site *site, sb_root *root)
+{
+    *root = (sb_root){.site = site};
+    SB_TRY(skeleton_build(path_join(&site->arena, site->state_path, AREA_DRAFTS)));
+    sb_ignore(expose(root, OPTIONAL_TREE)); // a run that lacks it is no less safe
+    mask(root, site->state_path);
+    mask(root, site_resolve(&site->arena, site->home));
+    sb_texts credentials = {0};
+    SB_TRY(credentials_find(&site->arena, &credentials));
+    SB_EACH(path, credentials)
+        mask(root, *path);
+    return SB_OK;
+}
+
+static SB_RESULT make_parents(sb_arena *arena, const char *path)
+{
+    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (mkdir(arena_copy(arena, path, (size_t)(slash - path)), 0755) < 0 && errno != EEXIST)
+            return linux_error("create the parents of", path);
+    return SB_OK;
+}
+
+static SB_RESULT cover(const char *path, dev_t private_device)
+{
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return errno == ENOENT || errno == ENOTDIR || errno == EACCES ? SB_OK : linux_error("hide", path);
+    if (status.st_dev == private_device)
+        return SB_OK;
+    if (S_ISDIR(status.st_mode))
+        LINUX_TRY(mount("tmpfs", path, "tmpfs", MS_NOSUID | MS_NODEV, "mode=700"), "hide", path);
+    else
+        LINUX_TRY(mount(LINUX_SANDBOX_MARK, path, NULL, MS_BIND, NULL), "hide", path);
+    return SB_OK;
+}
+
+static SB_RESULT attach(sb_arena *arena, struct placement *placement)
+{
+    OS_SCOPED os_handle tree = os_take(&placement->tree);
+    const char *path = placement->path;
+    struct stat status;
+    SB_TRY(make_parents(arena, path));
+    if (placement->kind == PLACE_LINK)
+        return symlink(placement->target, path) < 0 && errno != EEXIST ? linux_error("link", path) : SB_OK;
+    LINUX_TRY(fstat(tree, &status), "examine", path);
+    if ((S_ISDIR(status.st_mode) ? mkdir(path, 0755) : mknod(path, S_IFREG, 0)) < 0 && errno != EEXIST)
+        return linux_error("create", path);
+    LINUX_TRY(move_mount(tree, "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH), "mount", path);
+    return SB_OK;
+}
+
+static int outermost_first(const void *a, const void *b)
+{
+    const struct placement *one = a, *other = b;
+    int order = path_compare(one->path, other->path);
+    return order ? order : (int)one->kind - (int)other->kind;
+}
+
+sb_error root_enter(sb_root *root, const sb_view_plan *plan)
+{
+    sb_site *site = root->site;
+    SB_EACH(path, plan->host_exposed)
+        SB_TRY(expose(root, *path));
+    SB_EACH(path, plan->host_hidden)
+        mask(root, site_resolve(&site->arena, *path));
+    os_handle view;
+    SB_TRY(overlay_view(site, plan, &view));
+    place(root, (struct placement){.path = site->workspace_path, .kind = PLACE_VIEW, .tree = view});
+    os_close(&site->workspace);
+    os_close(&site->state);
+
+    struct stat private;
+    SB_TRY(skeleton_enter());
+    LINUX_TRY(stat("/", &private), "examine", "/");
+    qsort(root->placements.items, root->placements.count, sizeof(struct placement), outermost_first);
+    SB_EACH(each, root->placements)
+        SB_TRY(each->kind == PLACE_MASK ? cover(each->path, private.st_dev) : attach(&site->arena, each));
+    // A home that does not exist outside either, below a read-only directory, is no reason to refuse.
+    sb_ignore(make_parents(&site->arena, path_join(&site->arena, site->home, ".")));
+    return SB_OK;
+}

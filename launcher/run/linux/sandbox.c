@@ -1,0 +1,159 @@
+#include "launcher/run/sandbox.h"
+
+#include "common/os/linux/native.h"
+#include "common/wire/serve.h"
+#include "launcher/run/linux/namespaces.h"
+#include "launcher/run/linux/restrict.h"
+#include "launcher/run/linux/streams.h"
+#include "launcher/run/linux/terminal.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+enum { TIMED_OUT = 124, BY_SIGNAL = 128 };
+#define GRACE (2 * SB_SECOND)
+#define NEVER INT64_MAX
+
+struct sandbox {
+    pid_t init;
+    os_handle init_handle;
+    sb_channel channel;
+    command_streams streams;
+    bool is_root;
+    long landlock_abi;
+    int64_t deadline;
+    uint64_t cancel_signal;
+};
+
+sb_error sandbox_begin(sb_site *site, uint32_t caller_umask, sb_sandbox **sandbox)
+{
+    sb_sandbox *self = SB_NEW(&site->arena, sb_sandbox, 1);
+    init_order order = {.site = site, .user = geteuid(), .group = getegid(), .caller_umask = caller_umask};
+    // Init mounts it, but must inherit no handle to it.
+    os_dir drafts;
+    SB_TRY(site_area(site, AREA_DRAFTS, &drafts));
+    os_close(&drafts);
+
+    int ends[2];
+    LINUX_TRY(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "create", "a socket pair");
+    self->channel = channel_open("the sandbox's init", ends[0], ends[0]);
+    order.launcher = ends[1];
+    SB_TRY(streams_create(&self->streams, &order));
+    SB_TRY(namespaces_fork(&self->init, &self->init_handle));
+    if (self->init == 0) {
+        channel_close(&self->channel);
+        streams_keep_inside(&self->streams);
+        _exit(init_main(&order));
+    }
+    os_close(&order.launcher);
+    streams_keep_outside(&self->streams, &order);
+    self->is_root = order.user == 0;
+    self->landlock_abi = restrict_landlock_abi();
+    *sandbox = self;
+    return SB_OK;
+}
+
+sb_error sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan)
+{
+    return channel_request(&sandbox->channel, SB_MESSAGE(plan));
+}
+
+// The kernel reports init's death only once its whole namespace is empty.
+void sandbox_end(sb_sandbox *sandbox)
+{
+    if (sandbox->init_handle == OS_NONE)
+        return;
+    syscall(SYS_pidfd_send_signal, sandbox->init_handle, SIGKILL, NULL, 0);
+    TEMP_FAILURE_RETRY(waitpid(sandbox->init, NULL, 0));
+    os_close(&sandbox->init_handle);
+}
+
+// The first cancel passes its signal on, and gives the command a moment. The second does not wait.
+static SB_RESULT obey(sb_sandbox *sandbox, sb_channel *host)
+{
+    SB_SCOPED_ARENA arena = {0};
+    sb_message message;
+    SB_TRY(channel_receive(host, &arena, SB_ALLOWED(cancel_run_schema, resize_run_schema), &message));
+    const sb_resize_run *size = SB_AS(resize_run, message);
+    if (size) {
+        terminal_resize(sandbox->streams.terminal, size->rows, size->columns);
+        return SB_OK;
+    }
+    const sb_cancel_run *cancel = message.body;
+    sandbox->deadline = SB_MIN(sandbox->deadline, os_elapsed() + (sandbox->cancel_signal ? 0 : GRACE));
+    sandbox->cancel_signal = cancel->signal ? cancel->signal : SIGTERM;
+    return channel_request(&sandbox->channel, SB_MESSAGE(&(sb_cancel_run){sandbox->cancel_signal}));
+}
+
+// Serves the host until the stream is readable, or until the deadline.
+static SB_RESULT attend(sb_sandbox *sandbox, sb_channel *host, os_handle stream, bool *in_time)
+{
+    for (int ready = 0; ready != 1;) {
+        int64_t left = sandbox->deadline - os_elapsed();
+        *in_time = left > 0;
+        if (!*in_time)
+            break;
+        int timeout = (int)SB_MIN(left / SB_MILLISECOND + 1, INT_MAX);
+        ready = 0;
+        if (!channel_has_unread(host))
+            SB_TRY(os_wait_readable((os_handle[]){host->input, stream}, 2, timeout, &ready));
+        if (ready == 0)
+            SB_TRY(obey(sandbox, host));
+    }
+    return SB_OK;
+}
+
+static SB_RESULT supervise(sb_sandbox *sandbox, sb_arena *arena, sb_channel *host, sb_run_result *result)
+{
+    bool in_time;
+    SB_TRY(attend(sandbox, host, sandbox->channel.input, &in_time));
+    if (in_time) {
+        SB_TRY(channel_expect(&sandbox->channel, arena, run_result_schema, result));
+    } else {
+        sandbox_end(sandbox);
+        *result =
+            (sb_run_result){.exit_code = TIMED_OUT, .signal = SIGKILL, .timed_out = !sandbox->cancel_signal};
+    }
+    // A command that was told to stop has not succeeded, whatever it says.
+    result->cancelled = sandbox->cancel_signal;
+    if (result->cancelled && (!in_time || result->exit_code == 0))
+        result->exit_code = BY_SIGNAL + sandbox->cancel_signal;
+
+    streams_stop(&sandbox->streams);
+    sandbox->deadline = in_time && !result->cancelled ? NEVER : os_elapsed() + GRACE;
+    return attend(sandbox, host, sandbox->streams.finished, &in_time);
+}
+
+static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan)
+{
+    sb_isolation isolation = {.view = "overlay",
+                              .namespaces = namespaces_names(),
+                              .landlock_abi = (uint64_t)sandbox->landlock_abi,
+                              .seccomp = true,
+                              .network = "none"};
+    if (plan->timeout_ms)
+        SB_PUSH(arena, &isolation.hard_limits, "timeoutMs");
+    if (!sandbox->is_root) // the kernel exempts root
+        SB_PUSH(arena, &isolation.hard_limits, "processes");
+    static const char *when_sealing[] = {"draftEntries", "draftBytes", "fileBytes"};
+    isolation.best_effort_limits = (sb_texts){when_sealing, SB_COUNT(when_sealing), SB_COUNT(when_sealing)};
+    return isolation;
+}
+
+sb_error sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, sb_channel *host,
+                     sb_run_result *result)
+{
+    sandbox->deadline = plan->timeout_ms ? os_elapsed() + (int64_t)plan->timeout_ms * SB_MILLISECOND : NEVER;
+    sb_error error = streams_start(&sandbox->streams, plan->pty);
+    if (!error)
+        error = channel_request(&sandbox->channel, SB_MESSAGE(&(sb_done){}));
+    if (!error)
+        error = supervise(sandbox, arena, host, result);
+    if (error)
+        sandbox_end(sandbox);
+    result->isolation = describe(sandbox, arena, plan);
+    return error;
+}

@@ -1,0 +1,62 @@
+#include "launcher/run/run.h"
+
+#include "common/base/text.h"
+#include "common/os/system.h"
+#include "common/store/draft.h"
+
+static SB_RESULT take_lease(sb_launcher *launcher, const sb_view_plan *plan)
+{
+    if (launcher->used)
+        return error_new(SB_USAGE, "a launcher serves one run");
+    launcher->used = true;
+    if (!text_equal(plan->workspace_id, launcher->site.workspace_id))
+        return error_new(SB_WORKSPACE_REPLACED, "the workspace was replaced as the run started");
+    if (!plan->argv.count)
+        return error_new(SB_USAGE, "there is no command to run");
+    SCOPED_DRAFT draft = NO_DRAFT;
+    SB_TRY(draft_open(launcher->drafts, plan->workspace_id, plan->draft, &draft));
+    SB_TRY(os_open_beneath(draft.dir, DRAFT_SCRATCH, &launcher->lease));
+    return os_lock(launcher->lease, true);
+}
+
+static const char *outcome_of(sb_error error, const sb_run_result *result)
+{
+    if (error)
+        return error->code == SB_CLOSED ? "cancelled" : "failed";
+    return result->timed_out ? "timed-out" : result->cancelled ? "cancelled" : "exited";
+}
+
+sb_error run_serve(const sb_call *call)
+{
+    sb_launcher *launcher = call->role;
+    const sb_view_plan *plan = call->request;
+    SB_TRY(take_lease(launcher, plan));
+    SB_TRY(sandbox_furnish(launcher->sandbox, plan));
+
+    sb_audit_entry entry = {.time = os_now(),
+                            .event = EVENT_RUN_STARTED,
+                            .workspace = launcher->site.workspace_path,
+                            .run_id = plan->run_id,
+                            .command = plan->command,
+                            .owner = plan->owner};
+    SB_TRY(SB_TELL(&launcher->journal, &entry));
+
+    sb_run_result result = {0};
+    int64_t started = os_elapsed();
+    sb_error error = sandbox_run(launcher->sandbox, call->arena, plan, call->peer, &result);
+    result.run_id = plan->run_id;
+    result.duration_ms = (uint64_t)((os_elapsed() - started) / SB_MILLISECOND);
+
+    entry.time = os_now();
+    entry.event = EVENT_RUN_ENDED;
+    entry.outcome = outcome_of(error, &result);
+    entry.exit_code = result.exit_code;
+    result.audit_failed = SB_TELL(&launcher->journal, &entry) != SB_OK;
+    return error ? error : SB_SEND(call->peer, &result);
+}
+
+sb_error run_ignore_late(const sb_call *call)
+{
+    (void)call;
+    return SB_OK;
+}
