@@ -4,7 +4,7 @@
 #include "common/os/dir.h"
 
 // What a directory passes on to entries that are created in it.
-typedef struct {
+typedef struct os_legacy {
     bool has_group;
     uint32_t group;
     sb_bytes acl;

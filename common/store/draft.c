@@ -86,6 +86,14 @@ sb_error draft_lock(sb_draft *draft)
     return check_sealed(draft);
 }
 
+sb_error draft_check_content(const sb_change *change, const os_status *status)
+{
+    if (status->size == change->after.size &&
+        (status->size >= DRAFT_LINK_MIN || status->mtime == change->after.mtime))
+        return SB_OK;
+    return error_new(SB_DAMAGED, "its copy of %s is not what the run wrote", change->path);
+}
+
 sb_error draft_damaged(const sb_draft *draft, sb_error cause)
 {
     if (!error_is(cause, SB_DAMAGED) && !error_is(cause, SB_NOT_FOUND))

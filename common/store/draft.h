@@ -9,6 +9,10 @@
 #define DRAFT_BASELINES "baselines" // the old bytes of changed text files, end to end
 #define DRAFT_FLUSHED "flushed"     // exists once all the rest is on the disk
 #define DRAFT_SCRATCH "scratch"     // the launcher's, during a run
+#define DRAFT_ATTEMPT "attempt"     // the plan of the last commit that was rolled back
+
+// A commit links a file of this size or more instead of copying it, and so may change its time.
+#define DRAFT_LINK_MIN SB_MIB
 
 typedef struct {
     const char *id;
@@ -31,6 +35,8 @@ SB_RESULT draft_find(sb_arena *arena, const sb_site *site, os_dir drafts, const 
 SB_RESULT draft_lock(sb_draft *draft);
 // Reads the header, and the changes if asked. SB_DAMAGED also if a restart caught it unflushed.
 SB_RESULT draft_read(sb_arena *arena, sb_draft *draft, bool with_changes);
+// SB_DAMAGED unless a file of the content is as it was sealed.
+SB_RESULT draft_check_content(const sb_change *change, const os_status *status);
 // Words a failure to use the draft's files as damage, with its remedy.
 SB_RESULT draft_damaged(const sb_draft *draft, sb_error cause);
 SB_RESULT draft_remove(sb_draft *draft);

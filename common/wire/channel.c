@@ -137,7 +137,7 @@ sb_error channel_next(sb_channel *channel, sb_arena *arena, const sb_schema_gett
     return SB_OK;
 }
 
-static SB_RESULT expect_end(sb_channel *channel)
+sb_error channel_await_done(sb_channel *channel)
 {
     SB_SCOPED_ARENA arena = {0};
     sb_message end;
@@ -151,11 +151,11 @@ sb_error channel_expect(sb_channel *channel, sb_arena *arena, sb_schema_getter s
     if (!item.schema)
         return error_new(SB_BAD_FRAME, "%s sent no %s", channel->peer, schema()->name);
     memcpy(reply, item.body, item.schema->size);
-    return expect_end(channel);
+    return channel_await_done(channel);
 }
 
 sb_error channel_tell(sb_channel *channel, sb_message request)
 {
     SB_TRY(channel_request(channel, request));
-    return expect_end(channel);
+    return channel_await_done(channel);
 }

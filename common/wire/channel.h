@@ -39,6 +39,8 @@ SB_RESULT channel_next(sb_channel *channel, sb_arena *arena, const sb_schema_get
                        sb_message *item);
 // Reads a reply of exactly one frame into `reply`, which is a struct of that table.
 SB_RESULT channel_expect(sb_channel *channel, sb_arena *arena, sb_schema_getter schema, void *reply);
+// Reads a reply that has no frames.
+SB_RESULT channel_await_done(sb_channel *channel);
 // A request whose reply has no frames.
 SB_RESULT channel_tell(sb_channel *channel, sb_message request);
 

@@ -264,7 +264,8 @@ extern const char *const kind_names[],
     F(STRUCT, to, file_state) \
     F(BOOL, copied, ) \
     F(BOOL, skipped, ) \
-    F(BOOL, passing, )
+    F(BOOL, passing, ) \
+    F(BOOL, ignored, )
 
 // ---- The journal
 

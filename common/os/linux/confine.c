@@ -49,7 +49,8 @@ sb_error seccomp_enforce(const struct sock_fprog *filter)
 static SB_RESULT keep_to_trees(os_role role, const os_grant *grants, size_t count)
 {
     landlock_set set;
-    SB_TRY(landlock_begin(&set, true));
+    // The launcher has to be able to kill its init. Its filter lets it signal only through that handle.
+    SB_TRY(landlock_begin(&set, role == OS_ROLE_LAUNCHER ? LANDLOCK_MAY_SIGNAL_OUT : 0));
     if (role == OS_ROLE_FSWRITER && set.abi < LANDLOCK_ABI_WITH_RENAMES) {
         os_close(&set.rules);
         return SB_OK;

@@ -12,7 +12,8 @@ enum {
     FS_IOCTL_DEV = 1 << 15,
     FS_RESOLVE_UNIX = 1 << 16,
     NET_TCP = 3,
-    SCOPE_SOCKETS_AND_SIGNALS = 3,
+    SCOPE_SOCKETS = 1,
+    SCOPE_SIGNALS = 2,
 };
 
 #define FS_FIRST_ABI ((LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1)
@@ -38,7 +39,7 @@ long landlock_abi(void)
     return SB_MAX(abi, 0);
 }
 
-sb_error landlock_begin(landlock_set *set, bool offline)
+sb_error landlock_begin(landlock_set *set, unsigned freedoms)
 {
     long abi = landlock_abi();
     if (abi == 0)
@@ -49,8 +50,8 @@ sb_error landlock_begin(landlock_set *set, bool offline)
     } handled = {
         FS_FIRST_ABI | (abi >= 2 ? FS_REFER : 0) | (abi >= 3 ? FS_TRUNCATE : 0) |
             (abi >= 5 ? FS_IOCTL_DEV : 0) | (abi >= 9 ? FS_RESOLVE_UNIX : 0),
-        abi >= 4 && offline ? NET_TCP : 0,
-        abi >= 6 ? SCOPE_SOCKETS_AND_SIGNALS : 0,
+        abi >= 4 && !(freedoms & LANDLOCK_MAY_USE_TCP) ? NET_TCP : 0,
+        abi >= 6 ? SCOPE_SOCKETS | (freedoms & LANDLOCK_MAY_SIGNAL_OUT ? 0 : SCOPE_SIGNALS) : 0,
     };
     *set =
         (landlock_set){syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0), abi, handled.files};

@@ -22,9 +22,10 @@ enum { LANDLOCK_ABI_WITH_RENAMES = 2, LANDLOCK_ABI_WITH_SOCKETS = 9 };
 
 // 0 if the kernel has no Landlock.
 long landlock_abi(void);
-// A set that allows no file, and no signal or abstract socket outside its domain; with `offline`
-// no TCP either. Each as far as the kernel's ABI reaches.
-SB_RESULT landlock_begin(landlock_set *set, bool offline);
+// A set that allows no file, no abstract socket outside its domain, and of the rest only the
+// `freedoms`. Each as far as the kernel's ABI reaches.
+enum { LANDLOCK_MAY_USE_TCP = 1, LANDLOCK_MAY_SIGNAL_OUT = 2 };
+SB_RESULT landlock_begin(landlock_set *set, unsigned freedoms);
 SB_RESULT landlock_allow(const landlock_set *set, os_handle tree, bool is_directory, landlock_access access);
 // Needs no_new_privs. Closes the set.
 SB_RESULT landlock_enforce(landlock_set *set);

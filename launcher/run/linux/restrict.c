@@ -29,7 +29,7 @@ static SB_RESULT keep_to_view(const sb_site *site)
         {site->home, LANDLOCK_ALL}, {site->workspace_path, LANDLOCK_ALL},
     };
     landlock_set set;
-    SB_TRY(landlock_begin(&set, false));
+    SB_TRY(landlock_begin(&set, LANDLOCK_MAY_USE_TCP));
     for (size_t i = 0; i < SB_COUNT(trees); i++) {
         OS_SCOPED os_dir tree = open(trees[i].path, O_PATH | O_DIRECTORY | O_CLOEXEC);
         if (tree != OS_NONE)

@@ -67,6 +67,7 @@ void sandbox_end(sb_sandbox *sandbox)
     if (sandbox->init_handle == OS_NONE)
         return;
     syscall(SYS_pidfd_send_signal, sandbox->init_handle, SIGKILL, NULL, 0);
+    channel_close(&sandbox->channel); // init ends the run on this too
     TEMP_FAILURE_RETRY(waitpid(sandbox->init, NULL, 0));
     os_close(&sandbox->init_handle);
 }

@@ -1,0 +1,31 @@
+// fsreader: answers reads of the workspace and of drafts.
+#include "common/base/version.h"
+#include "common/os/confine.h"
+#include "common/os/system.h"
+#include "fsreader/diff.h"
+
+static const sb_route routes[] = {
+    {show_diff_schema, diff_show},
+    {0},
+};
+
+static SB_RESULT set_up(int argc, char **argv, sb_reader *reader)
+{
+    os_prepare_role(STREAM_FROM_JOURNAL);
+    os_boot_id();
+    SB_TRY(site_refuse_inside_sandbox());
+    SB_TRY(site_open_workspace(argc, argv, &reader->site));
+    SB_TRY(site_area(&reader->site, AREA_DRAFTS, &reader->drafts));
+    os_close(&reader->site.state);
+    os_grant grants[] = {{reader->site.workspace, false}, {reader->drafts, false}};
+    return os_confine(OS_ROLE_FSREADER, grants, SB_COUNT(grants));
+}
+
+int main(int argc, char **argv)
+{
+    if (version_answered("fsreader", argc, argv))
+        return 0;
+    sb_reader reader;
+    sb_channel host = serve_host_channel();
+    return serve(&host, routes, &reader, set_up(argc, argv, &reader));
+}

@@ -1,0 +1,167 @@
+// From an approved draft to a pass.
+#include "common/base/digest.h"
+#include "common/base/text.h"
+#include "common/os/system.h"
+#include "common/paths/path.h"
+#include "common/paths/policy.h"
+#include "common/paths/rules.h"
+#include "common/store/tree.h"
+#include "fswriter/pass.h"
+#include "fswriter/requests.h"
+
+typedef struct {
+    sb_texts hidden, denied, held;
+} objections;
+
+// The real file may have come to hold a key since the draft was sealed.
+static bool hides_secret(parent_cursor *cursor, const sb_change *change, rule_verdict verdict)
+{
+    os_dir parent;
+    if (change->before.kind == OS_ABSENT || verdict & RULE_SECRET)
+        return change->before.kind != OS_ABSENT;
+    return verdict & RULE_SUSPECT && change->before.kind == OS_FILE &&
+           !cursor_parent(cursor, change->path, &parent) &&
+           rules_find_secret(parent, path_name(change->path));
+}
+
+// The drafter's marks are not taken on trust: each path is judged again, by both policies.
+static objections object(const sb_session *session, const sb_draft *draft, const sb_policy *given)
+{
+    sb_arena *arena = session->arena;
+    sb_rules stored_rules = rules_build(arena, &draft->header.policy),
+             given_rules = rules_build(arena, given);
+    SCOPED_JUDGE by_stored = {.rules = &stored_rules}, by_given = {.rules = &given_rules};
+    SCOPED_CURSOR cursor = cursor_at(session->workspace);
+    objections found = {0};
+    SB_EACH(change, draft->changes) {
+        rule_verdict verdict = rules_judge_change(&by_stored, change) | rules_judge_change(&by_given, change);
+        if (change->hidden || verdict & RULE_BARRED || hides_secret(&cursor, change, verdict))
+            SB_PUSH(arena, &found.hidden, change->path);
+        if (change->denied || verdict & RULE_DENIED)
+            SB_PUSH(arena, &found.denied, change->path);
+        if (change->held || verdict & (RULE_HELD | RULE_SECRET))
+            SB_PUSH(arena, &found.held, change->path);
+    }
+    return found;
+}
+
+static SB_RESULT refuse(sb_code code, sb_texts paths, const char *what, const char *why)
+{
+    if (!paths.count)
+        return SB_OK;
+    return error_about(error_new(code, "the draft changes %zu %s path%s%s", paths.count, what,
+                                 text_plural(paths.count), why),
+                       paths);
+}
+
+static SB_RESULT check_approval(const sb_session *session, const sb_commit_draft *request,
+                                const sb_draft *draft, const sb_policy *policy)
+{
+    const sb_draft_info *info = &draft->header.info;
+    if (!text_equal(draft->header.workspace_id, session->workspace_id))
+        return error_new(SB_WORKSPACE_REPLACED, "draft %s was made for another directory, which was at %s",
+                         draft->id, info->workspace);
+    if (*request->revision && !text_equal(request->revision, info->revision))
+        return error_new(SB_STALE_APPROVAL, "draft %s is at revision %s, not %s", draft->id, info->revision,
+                         request->revision);
+    objections found = object(session, draft, policy);
+    SB_TRY(refuse(SB_HIDDEN, found.hidden, "hidden", ""));
+    SB_TRY(refuse(SB_DENIED, found.denied, "denied", ""));
+    return request->allow_held ? SB_OK
+                               : refuse(SB_HELD, found.held, "held",
+                                        ", of the kind that can run code or expose secrets later");
+}
+
+static sb_transaction new_record(const sb_session *session, const sb_commit_draft *request,
+                                 const sb_draft *draft)
+{
+    const sb_draft_info *info = &draft->header.info;
+    int64_t now = os_now();
+    sb_transaction record = {
+        .info = {.id = id_new(session->arena),
+                 .workspace = session->writer->site.workspace_path,
+                 .workspace_id = session->workspace_id,
+                 .created = now,
+                 .updated = now,
+                 .command = info->command,
+                 .changes = draft->changes.count,
+                 .draft = draft->id,
+                 .revision = info->revision,
+                 .allow_held = request->allow_held,
+                 .policy_fingerprint = rules_fingerprint(session->arena, &draft->header.policy),
+                 .owner = draft->header.owner},
+        .action = ACTION_COMMIT,
+        .ledger = session->last.ledger};
+    record.info.owner.run_id = *record.info.owner.run_id ? record.info.owner.run_id : info->run_id;
+    record.number = ++record.ledger.transactions;
+    record.ledger.oldest = record.ledger.oldest ? record.ledger.oldest : now;
+    return record;
+}
+
+// Without the earlier attempt's digests, more paths conflict; none is wrongly accepted.
+static void recall_attempt(sb_pass *pass, const sb_draft *draft)
+{
+    operation_list earlier = {0};
+    if (plan_read(pass->arena, draft->dir, DRAFT_ATTEMPT, &earlier))
+        return;
+    SB_EACH(op, earlier) {
+        sb_operation *same = op->slot < pass->entries.count ? &pass->entries.items[op->slot].op : NULL;
+        if (same && !op->passing && text_equal(same->path, op->path)) {
+            same->from.digest = op->from.digest;
+            same->to.digest = op->to.digest;
+        }
+    }
+}
+
+static SB_RESULT fill_pass(sb_pass *pass, const sb_draft *draft)
+{
+    os_status status;
+    SB_TRY(draft_damaged(draft, os_open_beneath(draft->dir, DRAFT_CONTENT, &pass->source)));
+    SB_TRY(error_unless(os_open_file(draft->dir, DRAFT_BASELINES, &pass->baselines, &status), SB_NOT_FOUND));
+    pass->entries.items = SB_NEW(pass->arena, pass_entry, draft->changes.count);
+    SB_EACH(change, draft->changes) {
+        // Build output keeps its time, so that it does not look newer than the person's later edits.
+        pass->entries.items[pass->entries.count] = (pass_entry){
+            {change->path, pass->entries.count, change->before, change->after, .ignored = change->ignored},
+            change,
+            .keeps_time = change->ignored};
+        pass->entries.count++;
+    }
+    recall_attempt(pass, draft);
+    return SB_OK;
+}
+
+sb_error request_commit(const sb_call *call)
+{
+    sb_writer *writer = call->role;
+    const sb_commit_draft *request = call->request;
+    sb_parsed_policy policy;
+    sb_outcome recovered;
+    SCOPED_SESSION session = NO_SESSION;
+    SCOPED_DRAFT draft = NO_DRAFT;
+    SB_TRY(policy_parse(call->arena, &writer->site, &request->policy, &policy));
+    SB_TRY(session_begin(call, &session));
+    SB_TRY(pass_recover(&session, false, &recovered));
+    SB_TRY(draft_find(call->arena, &writer->site, writer->drafts, request->draft, &draft));
+    SB_TRY(draft_lock(&draft));
+    SB_TRY(draft_read(call->arena, &draft, true));
+
+    sb_transaction record = new_record(&session, request, &draft);
+    SCOPED_PASS pass = pass_new(&session, &record);
+    sb_error error = check_approval(&session, request, &draft, &policy.stored);
+    if (!error)
+        error = fill_pass(&pass, &draft);
+    if (!error)
+        error = pass_run(&pass);
+    record.info.id = pass.opened ? record.info.id : "";
+    sb_outcome outcome = {record.info.id, STATE_COMMITTED, record.info.changes};
+    outcome.audit_failed =
+        !session_audit(&session, EVENT_COMMIT, &record.info, error ? error_names[error->code] : "committed");
+    SB_TRY(error);
+    if (*recovered.transaction)
+        SB_PUSH(call->arena, &outcome.notes,
+                arena_format(call->arena, "first rolled back the unfinished work on transaction %s",
+                             recovered.transaction));
+    retention_apply(&session, &policy.stored, &outcome.notes);
+    return SB_SEND(call->peer, &outcome);
+}

@@ -1,0 +1,119 @@
+// Tidying after a pass has ended. All of it can be interrupted and repeated.
+#include "common/paths/path.h"
+#include "common/store/content.h"
+#include "fswriter/phases.h"
+
+const char *local_slots_name(sb_arena *arena, const sb_transaction *record)
+{
+    return arena_format(arena, PATH_RESERVED_PREFIX "%s", store_name(arena, record, record->pass));
+}
+
+// An inode that has another name loses nothing with this one.
+static SB_RESULT remove_if_it_holds(const sb_pass *pass, const sb_operation *op, const sb_file_state *state,
+                                    size_t *left)
+{
+    os_status status;
+    slot_name slot = slot_of(op);
+    SB_TRY(os_status_at(pass->slots, slot.text, &status));
+    if (status.kind == OS_ABSENT)
+        return SB_OK;
+    bool spare = is_as_planned(state, &status) ||
+                 (status.kind != OS_DIRECTORY && status.links > 1 && state_is_same_inode(state, &status));
+    sb_error error = spare ? os_remove(pass->slots, slot.text, status.kind) : SB_OK;
+    *left += !spare || error;
+    return error_unless(error, SB_EXISTS);
+}
+
+// A crash can leave a file that never moved under its slot's name too.
+static SB_RESULT remove_second_name(const sb_pass *pass, parent_cursor *cursor, const sb_operation *op)
+{
+    os_dir parent;
+    os_status slotted, target;
+    SB_TRY(os_status_at(pass->slots, slot_of(op).text, &slotted));
+    if (slotted.kind == OS_DIRECTORY || slotted.links < 2 || !state_is_same_inode(&op->from, &slotted))
+        return SB_OK;
+    SB_TRY(error_unless(cursor_status(cursor, op->path, &parent, &target), SB_PERMISSION));
+    return state_is_same_inode(&op->from, &target) ? os_remove(pass->slots, slot_of(op).text, slotted.kind)
+                                                   : SB_OK;
+}
+
+sb_error settle_staged(sb_pass *pass, size_t *left)
+{
+    SCOPED_CURSOR cursor = cursor_at(pass->workspace);
+    *left = 0;
+    SB_EACH(entry, pass->entries) {
+        if (pass->slots == OS_NONE || !pass->planned || !operation_swaps(&entry->op))
+            continue;
+        SB_TRY(remove_second_name(pass, &cursor, &entry->op));
+        SB_TRY(remove_if_it_holds(pass, &entry->op, &entry->op.to, left));
+    }
+    return SB_OK;
+}
+
+// The rollback's renames have changed every ctime. The plan's digests let the draft be committed again.
+static SB_RESULT leave_plan_in_draft(const sb_pass *pass)
+{
+    SCOPED_DRAFT draft = NO_DRAFT;
+    SB_TRY(draft_open(pass->session->writer->drafts, pass->session->workspace_id, pass->record.info.draft,
+                      &draft));
+    SB_TRY(os_remove(draft.dir, DRAFT_ATTEMPT, OS_FILE));
+    return os_add_name(pass->store, PLAN_NAME, draft.dir, DRAFT_ATTEMPT);
+}
+
+static bool has_swaps(const sb_pass *pass)
+{
+    SB_EACH(entry, pass->entries)
+        if (operation_swaps(&entry->op))
+            return pass->planned;
+    return false;
+}
+
+// What is left after `--keep-current` is somebody's earlier version, and stays with its plan.
+static SB_RESULT settle_aborted(sb_pass *pass)
+{
+    size_t left;
+    if (pass->record.action == ACTION_COMMIT && has_swaps(pass))
+        SB_TRY(error_unless(error_unless(leave_plan_in_draft(pass), SB_NOT_FOUND), SB_PERMISSION));
+    SB_TRY(settle_staged(pass, &left));
+    if (left || pass->keeps_store)
+        return pass->record.local_slots && !left
+                   ? os_remove(pass->workspace, local_slots_name(pass->arena, &pass->record), OS_DIRECTORY)
+                   : SB_OK;
+    if (pass->record.local_slots)
+        SB_TRY(tree_remove(pass->workspace, local_slots_name(pass->arena, &pass->record)));
+    return tree_remove(pass->session->shelf, store_name(pass->arena, &pass->record, pass->record.pass));
+}
+
+static SB_RESULT remove_source(const sb_pass *pass)
+{
+    const sb_session *session = pass->session;
+    if (pass->record.source)
+        return tree_remove(session->shelf, store_name(pass->arena, &pass->record, pass->record.source));
+    SCOPED_DRAFT draft = NO_DRAFT;
+    sb_error error =
+        draft_open(session->writer->drafts, session->workspace_id, pass->record.info.draft, &draft);
+    return error ? error_unless(error, SB_NOT_FOUND) : draft_remove(&draft);
+}
+
+static SB_RESULT settle_committed(sb_pass *pass)
+{
+    size_t left = 0;
+    SB_TRY(remove_source(pass));
+    SB_EACH(entry, pass->entries)
+        if (pass->slots != OS_NONE && operation_swaps(&entry->op) &&
+            (entry->op.copied || pass->record.local_slots))
+            SB_TRY(remove_if_it_holds(pass, &entry->op, &entry->op.from, &left));
+    if (!pass->record.local_slots || left)
+        return SB_OK;
+    return error_unless(
+        os_remove(pass->workspace, local_slots_name(pass->arena, &pass->record), OS_DIRECTORY), SB_EXISTS);
+}
+
+sb_error pass_settle(sb_pass *pass)
+{
+    SB_TRY(pass->record.step == STEP_COMMITTED ? settle_committed(pass) : settle_aborted(pass));
+    // The record could reach its disk before the removal reaches another.
+    if (pass->record.local_slots)
+        SB_TRY(os_flush(pass->workspace));
+    return session_record(pass->session, &pass->record, STEP_SETTLED, false);
+}
