@@ -26,6 +26,16 @@ static void show_run(sb_output *out, const void *item)
     end_with_workspace(out, run->workspace);
 }
 
+// With no record of how the command ended, the table's zero would claim success.
+static json_t *convert_run(const void *item)
+{
+    const sb_run_info *run = item;
+    json_t *value = value_of_message(SB_MESSAGE(run));
+    if (!run->exit_code && !text_equal(run->state, "exited"))
+        json_object_set_new(value, "exitCode", json_null());
+    return value;
+}
+
 sb_error maintain_runs(sb_host *host)
 {
     sb_listing listing = {.workspace = "",
@@ -33,6 +43,7 @@ sb_error maintain_runs(sb_host *host)
                           .request = SB_MESSAGE(&(sb_list_runs){}),
                           .schema = run_info_schema,
                           .show = show_run,
+                          .convert = convert_run,
                           .when_empty = "No runs."};
     return listing_show(host, &listing, NULL);
 }
@@ -54,7 +65,10 @@ static void show_link(sb_output *out, const void *item)
     const sb_audit_entry *entry = &((const sb_audit_link *)item)->entry;
     show_time(out, entry->time);
     output_text(out, STYLE_PLAIN, "%-11s  %-9s  ", event_names[entry->event], entry->outcome);
-    output_text(out, STYLE_NAME, "%s  ", *entry->transaction ? entry->transaction : entry->run_id);
+    output_text(out, STYLE_NAME, "%s  ",
+                *entry->transaction ? entry->transaction
+                : *entry->draft     ? entry->draft
+                                    : entry->run_id);
     if (entry->exit_code)
         output_text(out, STYLE_WARNING, "(exit %" PRIu64 ") ", entry->exit_code);
     output_text(out, STYLE_PLAIN, "%s", entry->command);
@@ -67,6 +81,8 @@ static json_t *flatten_link(const void *item)
     json_t *flat = value_of_message(SB_MESSAGE(&link->entry));
     json_object_update_new(flat, value_of_message(SB_MESSAGE(link)));
     json_object_del(flat, "entry");
+    if (!link->entry.exit_code && !text_equal(link->entry.outcome, "exited"))
+        json_object_set_new(flat, "exitCode", json_null());
     return flat;
 }
 

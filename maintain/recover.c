@@ -45,9 +45,9 @@ static SB_RESULT say_to_find_it(sb_error error)
 static SB_RESULT recover_one(sb_host *host, patient *self)
 {
     SCOPED_GROUP group = {0};
-    const char *workspace =
-        is_workspace_of(host, host->workspace, &self->info) ? host->workspace : self->info.workspace;
-    SB_TRY(group_start(host, workspace, ROLE_FSWRITER, &group));
+    if (is_workspace_of(host, host->workspace, &self->info))
+        self->info.workspace = host->workspace;
+    SB_TRY(group_start(host, self->info.workspace, ROLE_FSWRITER, &group));
     SB_TRY(group_request(&group, ROLE_FSWRITER,
                          SB_MESSAGE(&(sb_recover){host_flag(host, OPTION_KEEP_CURRENT)})));
     for (sb_message item;;) {

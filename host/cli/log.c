@@ -56,8 +56,6 @@ static sb_error take_operation(void *context, sb_message item)
     sb_host *host = context;
     const sb_operation *operation = item.body;
     sb_change_info change = change_of(operation);
-    if (operation->passing)
-        return SB_OK;
     if (host->json) {
         json_t *value = json_object();
         value_set_text(value, "path", bytes_of(change.path));
@@ -97,10 +95,8 @@ static SB_RESULT show_one(sb_host *host, const char *id)
     document_open(&host->document, NULL, '{');
     document_add_members(&host->document, value_of_message(SB_MESSAGE(&info)));
     document_open(&host->document, "operations", '[');
-    // Its state already says so if the operations have gone with the undo copies.
-    SB_TRY(error_unless(group_each(&group, ROLE_FSWRITER, SB_MESSAGE(&(sb_list_operations){info.id}),
-                                   SB_ALLOWED(operation_schema), take_operation, host),
-                        SB_EXPIRED));
+    SB_TRY(group_each(&group, ROLE_FSWRITER, SB_MESSAGE(&(sb_list_operations){info.id}),
+                      SB_ALLOWED(operation_schema), take_operation, host));
     document_close(&host->document, ']');
     document_close(&host->document, '}');
     return SB_OK;

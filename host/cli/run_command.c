@@ -40,6 +40,9 @@ static SB_RESULT describe(sb_host *host, sb_plan_view *request)
 {
     request->argv = host->options.operands;
     request->environment = host->options.values[OPTION_ENV];
+    SB_EACH(word, request->environment)
+        if (**word == '=')
+            return error_new(SB_USAGE, "--env needs a name before the =");
     request->caller_environment = os_environment(&host->arena);
     sb_ignore(os_current_dir(&host->arena, &request->directory));
     SB_EACH(path, host->options.values[OPTION_ALLOW_READ])
