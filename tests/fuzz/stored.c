@@ -18,6 +18,8 @@ static void chain(sb_arena *arena, sb_bytes input, record_writer *writer, stored
     sb_buffer *out = &writer->unwritten;
     for (size_t at = 0; at + 2 <= input.size;) {
         size_t size = SB_MIN((size_t)(input.data[at] << 8 | input.data[at + 1]), input.size - at - 2);
+        if (size == 0) // no message is empty
+            break;
         sb_record record = {
             out->size, out->size + size + RECORD_OVERHEAD, {input.data + at + 2, size}, writer->hash};
         record.hash = writer->hash = digest_pair(digest_bytes(&record.previous), record.payload);
@@ -53,6 +55,7 @@ stored_file stored_from(sb_arena *arena, sb_bytes input)
     SCOPED_WRITER writer = writer_begin(OS_NONE, NULL);
     chain(arena, input, &writer, &file);
     sb_bytes whole = buffer_bytes(&writer.unwritten);
+    file.written = (sb_bytes){arena_copy(arena, whole.data, whole.size), whole.size};
     file.content = damage(arena, whole, &plan);
     file.whole = bytes_equal(file.content, whole);
     SB_EACH(record, file.records)

@@ -19,6 +19,7 @@ typedef struct {
     SB_LIST(sb_record) records; // as they were before the damage
     size_t intact;              // how many lie wholly before the first damaged byte
     bool whole;
+    sb_bytes written;
     sb_bytes content;
 } stored_file;
 

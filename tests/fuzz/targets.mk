@@ -13,6 +13,8 @@ $(eval $(call flavour,fuzz))
 $(BUILD)/fuzz/bin/%: $(call objects,fuzz,tests/fuzz/%_fuzz.c tests/fuzz/stored.c) $(BUILD)/fuzz/libcommon.a
 	$(call link,fuzz,-fsanitize=fuzzer)
 
+$(BUILD)/fuzz/bin/journal: $(call parts_of,fuzz,journald)
+
 $(BUILD)/fuzz/write-seeds: $(call objects,fuzz,tests/fuzz/seeds.c) $(BUILD)/fuzz/libcommon.a
 	$(call link,fuzz,)
 
