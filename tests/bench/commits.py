@@ -1,0 +1,83 @@
+"""What it costs to commit and to undo."""
+
+import os
+
+from .report import memory_rows, time_row
+
+KIB = 1024
+
+
+def copy_in(bench, source, workspace):
+    return bench.ysb(workspace, "run", "--allow-read", source, "--", "cp", "-R", f"{source}/.", workspace)
+
+
+def old_workspace(bench, files, size):
+    """Flushed, with a state root that has been used, as a project is between two commands."""
+    workspace = bench.tree("workspace", files, size)
+    bench.fresh("state")
+    bench.time(bench.ysb(workspace, "run", "--commit", "--", "touch", f"{workspace}/warm"))
+    os.sync()
+    return workspace
+
+
+def require_equal(bench, expected, workspace):
+    bench.time(["diff", "-rq", "--exclude=warm", "--exclude=*~", expected, workspace])
+
+
+def against_rsync(bench):
+    files, size = 1000, 8 * KIB
+    old, new = bench.tree("old", files, size), bench.tree("new", files, size, seed=1)
+
+    def ours():
+        workspace = old_workspace(bench, files, size)
+        run = bench.time(copy_in(bench, new, workspace))
+        commit = bench.time(bench.ysb(workspace, "commit"))
+        require_equal(bench, new, workspace)
+        undo = bench.time(bench.ysb(workspace, "undo"))
+        require_equal(bench, old, workspace)
+        return {"commit": commit, "both": run + commit, "undo": undo}
+
+    def rsync():
+        workspace = old_workspace(bench, files, size)
+        seconds = bench.time(["rsync", "-a", "--fsync", "--backup", "--delay-updates", f"{new}/", workspace])
+        require_equal(bench, new, workspace)
+        return {"rsync": seconds}
+
+    times = bench.medians(15, ours, rsync)
+    yield time_row("commit 1,000 files of 8 KiB, against rsync", times["commit"], times["rsync"], 0.5)
+    yield time_row("  run and commit together", times["both"], times["rsync"])
+    yield time_row("  undo, against its commit", times["undo"], times["commit"], 1.5)
+    workspace = old_workspace(bench, files, size)
+    steps = [bench.ysb(workspace, step) for step in ("changes", "diff", "commit", "undo")]
+    yield from memory_rows("  memory", bench.peaks(copy_in(bench, new, workspace), *steps), 8)
+
+
+def large_file(bench):
+    workspace = bench.fresh("workspace")
+    large = workspace / "large"
+    for verb, word in (("create", "old"), ("replace", "new")):
+        bench.time(
+            bench.ysb(workspace, "run", "--", "sh", "-c", f"yes {word} | head -c {KIB**3} > '{large}'")
+        )
+        peaks = bench.peaks(bench.ysb(workspace, "commit"))
+        with large.open() as file:
+            assert file.read(3) == word and large.stat().st_size == KIB**3
+        yield from memory_rows(f"{verb} a file of 1 GiB, commit", peaks, 32)
+
+
+def scaling(bench):
+    def committing(files):
+        new = bench.tree(f"new-{files}", files, 64, seed=1)
+
+        def commit():
+            workspace = old_workspace(bench, files, 64)
+            bench.time(copy_in(bench, new, workspace))
+            seconds = bench.time(bench.ysb(workspace, "commit"))
+            require_equal(bench, new, workspace)
+            return {files: seconds}
+
+        return commit
+
+    times = bench.medians(3, committing(10_000), committing(100_000))
+    # Linear is 10x; the rest is room for caches that no longer hold everything.
+    yield time_row("commit 100,000 files, against 10,000", times[100_000], times[10_000], 12)

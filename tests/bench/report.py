@@ -1,0 +1,42 @@
+"""The rows of the table."""
+
+from dataclasses import dataclass
+
+LAYOUT = "{:<62} {:>11} {:>11} {:>7} {:>9}  {}"
+HEADING = LAYOUT.format("", "ours", "against", "ratio", "target", "").rstrip()
+
+
+@dataclass
+class Row:
+    label: str
+    ours: str
+    against: str = ""
+    ratio: str = ""
+    target: str = ""
+    missed: bool = False
+
+    def __str__(self):
+        verdict = "MISSED" if self.missed else "met" if self.target else ""
+        return LAYOUT.format(self.label, self.ours, self.against, self.ratio, self.target, verdict).rstrip()
+
+
+def milliseconds(seconds):
+    return f"{seconds * 1000:,.2f} ms" if seconds < 0.1 else f"{seconds * 1000:,.0f} ms"
+
+
+def time_row(label, ours, against, target=None):
+    row = Row(label, milliseconds(ours), milliseconds(against), f"{ours / against:.2f}x")
+    if target:
+        row.target, row.missed = f"{target}x", ours / against > target
+    return row
+
+
+def memory_row(label, kib, target_mib=None):
+    row = Row(label, f"{kib / 1024:.1f} MiB")
+    if target_mib:
+        row.target, row.missed = f"{target_mib} MiB", kib / 1024 > target_mib
+    return row
+
+
+def memory_rows(label, peaks, target_mib=None):
+    return [memory_row(f"{label}: peak of {name}", kib, target_mib) for name, kib in sorted(peaks.items())]

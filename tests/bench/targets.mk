@@ -1,0 +1,13 @@
+# Speed and memory against their targets. BENCH='run commit' selects; BENCH=--help lists the options.
+
+BENCH_TOOLS := $(patsubst tests/bench/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/*.c))
+
+$(BENCH_TOOLS): $(BUILD)/bench/%: $(BUILD)/release/tests/bench/%.o $(BUILD)/release/libcommon.a
+	$(call link,release,$(STATIC))
+
+$(BUILD)/bench/grow_history: $(call parts_of,release,fswriter)
+
+.PHONY: bench
+bench: deps-bench
+	$(Q)$(MAKE) $(JOBS) stage $(BENCH_TOOLS)
+	$(Q)python3 -B -m tests.bench $(STAGE) $(BUILD)/bench $(BENCH)
