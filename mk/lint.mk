@@ -8,6 +8,7 @@ C_FILES := $(call linted,*.[ch])
 RUFF ?= $(BUILD)/tools/bin/ruff
 
 $(BUILD)/tools/bin/ruff:
+	$(Q)command -v micromamba >/dev/null || { echo 'Install micromamba, or give RUFF=PATH.' >&2; exit 1; }
 	$(Q)micromamba create --quiet --yes --prefix $(abspath $(BUILD)/tools) --channel conda-forge ruff
 
 TIDY_FLAGS := -include scripts/analyzer.h
