@@ -205,12 +205,15 @@ static SB_RESULT read_old(walk *self, const char *name, const listed_entry *old,
                                          .birth = listing->birth,
                                          .target = ""};
         change->stale = !state_is_same_inode(&change->before, &now);
+        // The view copies a directory with the mode that it has then, which the person may have changed.
+        if (!change->stale && change->after.kind == OS_DIRECTORY && change->after.mode == now.mode)
+            change->before.mode = now.mode;
         return SB_OK;
     }
     // With no `old`, the command removed what someone created during the run.
     change->stale = !old || !survey_still_holds(&self->run->survey, old, &now);
-    change->before =
-        change->stale ? (sb_file_state){.kind = old ? old->kind : now.kind, .target = ""} : state_of(&now);
+    sb_file_state unknown = {.kind = old ? old->kind : now.kind, .mode = change->after.mode, .target = ""};
+    change->before = change->stale ? unknown : state_of(&now);
     if (!change->stale && now.kind == OS_SYMLINK)
         change->stale = os_read_link(&self->run->arena, dir, name, &change->before.target) != SB_OK;
     return SB_OK;
@@ -240,7 +243,8 @@ static SB_RESULT record(walk *self, const char *name, sb_change *change, size_t 
     if (same)
         return SB_OK;
     SB_TRY(baseline_keep(&self->baselines, trail_top(&self->workspace), name, change));
-    if (change->after.kind == OS_FILE && rules_step(&self->run->rules, 0, name, false) & RULE_SUSPECT)
+    if (change->after.kind == OS_FILE &&
+        rules_step(&self->run->rules, 0, buffer_text(&self->path), false) & RULE_SUSPECT)
         change->held = rules_find_secret(trail_top(&self->draft), name);
     return add_change(self, change);
 }
@@ -324,7 +328,10 @@ sb_error compare_trees(const sb_site *site, open_run *run, seal_remarks *remarks
     SB_TRY(os_status_at(run->draft.dir, DRAFT_CONTENT, &status));
     remarks->root_mode = status.mode != root->listing->mode;
     SB_TRY(make_readable(&self, DRAFT_CONTENT, &status));
-    SB_TRY(trail_enter(&self.draft, DRAFT_CONTENT));
+    // The root of the trail, not a level of it: each level must be the `..` of the next.
+    OS_SCOPED os_dir content = OS_NONE;
+    SB_TRY(os_open_beneath(run->draft.dir, DRAFT_CONTENT, &content));
+    self.draft.root = content;
     SB_TRY(descend(&self, ".", (level){.old = root, .in_draft = true}));
     while (self.levels.count)
         SB_TRY(step(&self));

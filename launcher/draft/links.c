@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { HOPS_MAX = 40 };
+// Each step costs as much as the path so far is long, and forty links can hold 80,000 steps.
+enum { HOPS_MAX = 40, STEPS_MAX = 256 };
 
 // NULL unless the absolute path is a symlink.
 static const char *target_of(sb_arena *arena, const link_view *view, const char *path)
@@ -63,7 +64,9 @@ link_end link_follow(sb_arena *arena, const link_view *view, const char *path)
     const char *workspace = view->site->workspace_path;
     const char *at = path_join(&scratch, workspace, path_parent(&scratch, path)), *rest = path_name(path);
     link_end end = {0};
-    for (int hops = 0; *rest;) {
+    for (int hops = 0, steps = 0; *rest;) {
+        if (++steps > STEPS_MAX)
+            return (link_end){.escapes = true};
         size_t size = strcspn(rest, "/");
         const char *next = path_tidy(&scratch, path_join(&scratch, at, arena_copy(&scratch, rest, size)));
         const char *target = target_of(&scratch, view, next);
