@@ -1,0 +1,90 @@
+"""The mixed transaction: its commit, its undo and its redo."""
+
+from pathlib import Path
+
+from tests.crash import mixed, tree
+from tests.crash.product import Product, require, shell
+from tests.crash.workload import Promise, Workload, require_effect, require_tree
+
+RUN_EDIT = ("run", "--", "sh", "-ec", mixed.EDIT)
+
+
+class Commit(Workload):
+    command: tuple[str, ...] = ("commit",)
+    project, edit = mixed.PROJECT, mixed.EDIT
+
+    def __init__(self, scratch: Path) -> None:
+        self.before = tree.made_by(scratch, self.project)
+        self.after = tree.made_by(scratch, self.project, self.edit)
+
+    def prepare(self, product: Product) -> None:
+        shell(self.project, product.workspace)
+        product.must("run", "--", "sh", "-ec", self.edit)
+
+    def check_history(self, product: Product, done: bool, promise: Promise) -> None:
+        states = product.states()
+        allowed = [["committed"]] if done else [[], ["aborted"]]
+        require(states in allowed, f"the tree is {'new' if done else 'old'}, but the log says {states}")
+
+    def check_onwards(self, product: Product, done: bool) -> None:
+        if not done:
+            require_effect(product, self.command, self.after)
+        require(not product.must("drafts").value, "a committed draft is still open")
+        require_effect(product, ("undo",), self.before)
+
+
+class ClosedCommit(Commit):
+    """Paths that their owner cannot read are opened up before the check, under a plan of their own."""
+
+    project = "mkdir shut; echo old > shut/file; echo old > unreadable; chmod 200 unreadable"
+    edit = "echo new > unreadable; echo new > shut/file; chmod 100 shut"
+
+    def check_onwards(self, product: Product, done: bool) -> None:
+        """Opening the file up changes its ctime before its digest can be taken.
+
+        After an interruption in between, nothing can show that it is unedited, so it has to conflict.
+        """
+        if not done:
+            reply = product.ysb(*self.command)
+            require_tree(self.read_tree(product), f"after {reply}", self.before if reply.code else self.after)
+            if reply.code:
+                refusal = reply.error, reply.value["error"].get("paths")
+                require(refusal == ("conflict", ["unreadable"]), f"committing again gave {reply}")
+                return
+        super().check_onwards(product, True)
+
+
+class Undo(Workload):
+    command: tuple[str, ...] = ("undo",)
+    earlier: tuple[str, ...] = ("commit",)
+    reverse = "redo"
+    state_before, state_after = "committed", "undone"
+
+    def __init__(self, scratch: Path) -> None:
+        self.before, self.after = mixed.expected(scratch, mixed.EDIT), mixed.expected(scratch)
+
+    def prepare(self, product: Product) -> None:
+        mixed.create(product.workspace)
+        product.must(*RUN_EDIT)
+        for step in self.earlier:
+            product.must(step)
+
+    def check_history(self, product: Product, done: bool, promise: Promise) -> None:
+        states, wanted = product.states(), self.state_after if done else self.state_before
+        require(states == [wanted], f"the tree is {wanted}, but the log says {states}")
+
+    def check_onwards(self, product: Product, done: bool) -> None:
+        if not done:
+            require_effect(product, self.command, self.after)
+        require_effect(product, (self.reverse,), self.before)
+
+
+class Redo(Undo):
+    command = ("redo",)
+    earlier = ("commit", "undo")
+    reverse = "undo"
+    state_before, state_after = "undone", "committed"
+
+    def __init__(self, scratch: Path) -> None:
+        super().__init__(scratch)
+        self.before, self.after = self.after, self.before
