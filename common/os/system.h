@@ -14,6 +14,8 @@ void os_random(void *into, size_t size);
 // Differs after each restart of the machine. Call it before confinement; it is remembered.
 const char *os_boot_id(void);
 unsigned os_cores(void);
+// The machine's, in bytes.
+uint64_t os_memory(void);
 
 // The disk merges flushes that wait together. More threads than this gain nothing.
 enum { OS_FLUSH_THREADS = 32 };

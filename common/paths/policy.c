@@ -1,8 +1,10 @@
 #include "common/paths/policy.h"
 
 #include "common/base/text.h"
+#include "common/os/system.h"
 #include "common/paths/path.h"
 
+#include <inttypes.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -112,10 +114,31 @@ static const char *read_count(const parser *in, const setting *self, json_t *val
     return json_integer_value(value) > 0 ? NULL : "a whole number above zero";
 }
 
+static bool is_text(json_t *value, const char *text)
+{
+    return json_is_string(value) && text_equal(json_string_value(value), text);
+}
+
 static const char *read_preset(const parser *in, const setting *self, json_t *value)
 {
     (void)in, (void)self;
-    return json_is_string(value) && text_equal(json_string_value(value), "default") ? NULL : "\"default\"";
+    return is_text(value, "default") || is_text(value, "strict") ? NULL : "\"default\" or \"strict\"";
+}
+
+// Before any other key, so that each of those can override it.
+static void apply_strict(const parser *in)
+{
+    static const char *const hidden[] = {".git",          ".hg/",           ".svn/",
+                                         "node_modules/", "site-packages/", ".venv/"};
+    sb_policy *policy = &in->policy->stored;
+    for (size_t i = 0; i < SB_COUNT(hidden); i++)
+        SB_PUSH(in->arena, &policy->hidden, hidden[i]);
+    policy->timeout_ms = 120000;
+    policy->processes = 32;
+    policy->draft_entries = 10000;
+    policy->draft_bytes = 128 * SB_MIB;
+    policy->file_bytes = 8 * SB_MIB;
+    in->policy->memory_bytes = SB_GIB;
 }
 
 static const char *read_no_domains(const parser *in, const setting *self, json_t *value)
@@ -135,6 +158,7 @@ static const setting settings[] = {
     {"env.set", read_variables, AT(environment), 0},
     {"limits.timeoutMs", read_count, AT(stored.timeout_ms), 0},
     {"limits.processes", read_count, AT(stored.processes), 0},
+    {"limits.memoryBytes", read_count, AT(memory_bytes), 0},
     {"limits.draftEntries", read_count, AT(stored.draft_entries), 0},
     {"limits.draftBytes", read_count, AT(stored.draft_bytes), 0},
     {"limits.fileBytes", read_count, AT(stored.file_bytes), 0},
@@ -178,6 +202,8 @@ static SB_RESULT read_json(const parser *in, sb_bytes text)
         json_loadb(text.size ? (const char *)text.data : "", text.size, JSON_REJECT_DUPLICATES, &problem);
     if (!root)
         return error_new(SB_POLICY, "line %d: %s", problem.line, problem.text);
+    if (is_text(json_object_get(root, "preset"), "strict"))
+        apply_strict(in);
     return json_is_object(root) ? read_object(in, "", root)
                                 : error_new(SB_POLICY, "it must be a JSON object");
 }
@@ -185,9 +211,17 @@ static SB_RESULT read_json(const parser *in, sb_bytes text)
 sb_error policy_parse(sb_arena *arena, const sb_site *site, const sb_policy_source *source,
                       sb_parsed_policy *policy)
 {
-    *policy = (sb_parsed_policy){.stored = defaults};
+    *policy = (sb_parsed_policy){.stored = defaults, .memory_bytes = os_memory() / 2};
     if (!*source->name && !source->json.size)
         return SB_OK;
     return error_wrap(read_json(&(parser){arena, site, policy}, text_without_bom(source->json)), SB_POLICY,
                       "the policy %s", source->name);
+}
+
+sb_denial policy_limit_passed(sb_arena *arena, const char *outcome, const char *key, uint64_t limit)
+{
+    const char *line = arena_format(arena, "{\"limits\": {\"%s\": %" PRIu64 "}}", key, limit * 2);
+    return (sb_denial){
+        "limit", arena_format(arena, "%s: it passed limits.%s, which is %" PRIu64, outcome, key, limit),
+        line, arena_format(arena, "To allow more, put %s in the policy.", line)};
 }

@@ -8,6 +8,7 @@
 typedef struct {
     sb_policy stored;
     sb_texts environment; // NAME passes the caller's on; NAME=VALUE sets it
+    uint64_t memory_bytes;
 } sb_parsed_policy;
 
 // SB_POLICY names the line, or the key that is unknown or has a bad value.
@@ -15,3 +16,5 @@ SB_RESULT policy_parse(sb_arena *arena, const sb_site *site, const sb_policy_sou
                        sb_parsed_policy *policy);
 // Adds one entry of filesystem.allowRead.
 void policy_allow_read(sb_arena *arena, const sb_site *site, const char *entry, sb_policy *policy);
+// `outcome` says what became of the run.
+sb_denial policy_limit_passed(sb_arena *arena, const char *outcome, const char *key, uint64_t limit);

@@ -90,46 +90,67 @@ typedef struct {
     const char *name;
     os_entries entries;
     size_t next;
-} removal;
+} walk_level;
 
-typedef SB_LIST(removal) removals;
+typedef struct {
+    const tree_visitor *visitor;
+    dir_trail trail;
+    SB_LIST(walk_level) levels;
+} walk;
 
-static SB_RESULT descend(dir_trail *trail, removals *stack, const char *name)
+static SB_RESULT arrive(walk *self, const os_entry *entry)
 {
-    os_status status;
-    SB_TRY(os_status_at(trail_top(trail), name, &status));
-    if (status.kind != OS_DIRECTORY)
-        return status.kind == OS_ABSENT ? SB_OK : os_remove(trail_top(trail), name, status.kind);
-    if ((status.mode & 0700) != 0700)
-        SB_TRY(os_set_mode_at(trail_top(trail), name, 0700));
-    SB_TRY(trail_enter(trail, name));
-    SB_PUSH(&trail->arena, stack, (removal){.name = name});
-    removal *level = &stack->items[stack->count - 1];
-    return os_list(&level->arena, trail_top(trail), &level->entries);
+    bool enter = false;
+    SB_TRY(self->visitor->arrive(self->visitor->context, trail_top(&self->trail), entry, &enter));
+    if (!enter)
+        return SB_OK;
+    SB_TRY(trail_enter(&self->trail, entry->name));
+    SB_PUSH(&self->trail.arena, &self->levels, (walk_level){.name = entry->name});
+    walk_level *level = &self->levels.items[self->levels.count - 1];
+    return os_list(&level->arena, trail_top(&self->trail), &level->entries);
 }
 
-static SB_RESULT remove_next(dir_trail *trail, removals *stack)
+static SB_RESULT step(walk *self)
 {
-    removal *level = &stack->items[stack->count - 1];
-    if (level->next == level->entries.count) {
+    walk_level *level = &self->levels.items[self->levels.count - 1];
+    if (level->next < level->entries.count)
+        return arrive(self, &level->entries.items[level->next++]);
+    arena_release(&level->arena);
+    self->levels.count--;
+    SB_TRY(trail_leave(&self->trail));
+    return self->visitor->leave ? self->visitor->leave(trail_top(&self->trail), level->name) : SB_OK;
+}
+
+sb_error tree_walk(os_dir dir, const char *name, const tree_visitor *visitor)
+{
+    walk self = {visitor, {.root = dir}};
+    sb_error error = arrive(&self, &(os_entry){name, 0, OS_DIRECTORY});
+    while (!error && self.levels.count)
+        error = step(&self);
+    SB_EACH(level, self.levels)
         arena_release(&level->arena);
-        stack->count--;
-        SB_TRY(trail_leave(trail));
-        return os_remove(trail_top(trail), level->name, OS_DIRECTORY);
-    }
-    const os_entry *entry = &level->entries.items[level->next++];
-    return entry->kind == OS_DIRECTORY ? descend(trail, stack, entry->name)
-                                       : os_remove(trail_top(trail), entry->name, entry->kind);
+    trail_release(&self.trail);
+    return error;
+}
+
+static SB_RESULT remove_or_open_up(void *context, os_dir dir, const os_entry *entry, bool *enter)
+{
+    (void)context;
+    os_status status = {entry->kind};
+    if (entry->kind == OS_DIRECTORY)
+        SB_TRY(os_status_at(dir, entry->name, &status));
+    *enter = status.kind == OS_DIRECTORY;
+    if (!*enter)
+        return status.kind == OS_ABSENT ? SB_OK : os_remove(dir, entry->name, status.kind);
+    return (status.mode & 0700) == 0700 ? SB_OK : os_set_mode_at(dir, entry->name, 0700);
+}
+
+static SB_RESULT remove_emptied(os_dir dir, const char *name)
+{
+    return os_remove(dir, name, OS_DIRECTORY);
 }
 
 sb_error tree_remove(os_dir dir, const char *name)
 {
-    SCOPED_TRAIL trail = {.root = dir};
-    removals stack = {0};
-    sb_error error = descend(&trail, &stack, name);
-    while (!error && stack.count)
-        error = remove_next(&trail, &stack);
-    SB_EACH(level, stack)
-        arena_release(&level->arena);
-    return error;
+    return tree_walk(dir, name, &(tree_visitor){NULL, remove_or_open_up, remove_emptied});
 }

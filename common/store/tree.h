@@ -35,5 +35,14 @@ SB_RESULT cursor_status(parent_cursor *cursor, const char *path, os_dir *parent,
 // Forgets the open handle, for when directories have moved.
 void cursor_release(parent_cursor *cursor);
 
+// `arrive` sees each entry, and says whether to go into it. `leave`, if set, follows a directory's last.
+typedef struct {
+    void *context;
+    sb_error (*arrive)(void *context, os_dir dir, const os_entry *entry, bool *enter);
+    sb_error (*leave)(os_dir dir, const char *name);
+} tree_visitor;
+
+// Starts with the named entry itself, whose kind it gives as OS_DIRECTORY without looking.
+SB_RESULT tree_walk(os_dir dir, const char *name, const tree_visitor *visitor);
 // Removes an entry of the state root and all below it, whatever their modes. It may be missing.
 SB_RESULT tree_remove(os_dir dir, const char *name);

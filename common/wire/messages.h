@@ -113,12 +113,16 @@ extern const char *const kind_names[],
     F(TEXTS, hidden, SB_PATH_MAX) \
     F(TEXTS, host_hidden, SB_PATH_MAX) \
     F(TEXTS, host_exposed, SB_PATH_MAX) \
+    F(TEXTS, toolchains, SB_PATH_MAX) \
+    F(TEXTS, caches, SB_PATH_MAX) \
+    F(TEXT, git_config, 2 * SB_WORDS_MAX) \
     F(TEXT, command, SB_COMMAND_MAX) \
     F(TEXTS, argv, SB_ARGUMENT_MAX) \
     F(TEXTS, environment, SB_ARGUMENT_MAX) \
     F(TEXT, directory, SB_PATH_MAX) \
     F(UINT, timeout_ms, INT32_MAX) \
     F(UINT, processes, SB_ANY) \
+    F(UINT, memory_bytes, SB_ANY) \
     F(BOOL, pty, ) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX)
@@ -139,6 +143,13 @@ extern const char *const kind_names[],
     F(TEXTS, hard_limits, SB_ID_MAX) \
     F(TEXTS, best_effort_limits, SB_ID_MAX)
 
+// Something that the sandbox refused a run. `policy` is the JSON that would allow more.
+#define DENIAL(F) \
+    F(TEXT, code, SB_ID_MAX) \
+    F(TEXT, message, SB_WORDS_MAX) \
+    F(TEXT, policy, SB_WORDS_MAX) \
+    F(TEXT, remedy, SB_WORDS_MAX)
+
 // `exit_code` is what a shell would report. `problem` says why the command could not be executed.
 #define RUN_RESULT(F) \
     F(TEXT, run_id, SB_ID_MAX) \
@@ -149,6 +160,7 @@ extern const char *const kind_names[],
     F(TEXT, problem, SB_WORDS_MAX) \
     F(UINT, duration_ms, SB_ANY) \
     F(BOOL, audit_failed, ) \
+    F(STRUCT, denial, denial) \
     F(STRUCT, isolation, isolation)
 
 // ---- Drafts
@@ -370,6 +382,7 @@ extern const char *const kind_names[],
     M(cancel_run, CANCEL_RUN) \
     M(resize_run, RESIZE_RUN) \
     M(isolation, ISOLATION) \
+    M(denial, DENIAL) \
     M(run_result, RUN_RESULT) \
     M(seal_draft, SEAL_DRAFT) \
     M(keep_draft, NAMES_DRAFT) \

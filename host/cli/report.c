@@ -80,7 +80,10 @@ void report_compose(sb_buffer *document, const sb_run *run, sb_error failure)
     add_draft(document, run);
     document_add(document, "auditFailed",
                  json_boolean(run->result.audit_failed || run->outcome.audit_failed));
-    document_add(document, "denials", json_array());
+    document_open(document, "denials", '[');
+    SB_EACH(denial, run->denials)
+        document_add(document, NULL, value_of_message(SB_MESSAGE(denial)));
+    document_close(document, ']');
     document_add(document, "isolation", value_of_message(SB_MESSAGE(&run->result.isolation)));
     if (failure)
         document_add(document, "error", value_of_error(failure));

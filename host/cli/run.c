@@ -15,7 +15,7 @@ static void show_ending(sb_run *run)
     const sb_run_result *result = &run->result;
     sb_output *err = &run->host->err;
     if (*result->problem || result->timed_out || result->audit_failed || run->draft_is_open ||
-        run->draft.notes.count) {
+        run->draft.notes.count || run->denials.count) {
         progress_end();
         output_fresh_line(err);
     }
@@ -24,6 +24,10 @@ static void show_ending(sb_run *run)
     if (result->timed_out)
         output_line(err, STYLE_BAD, "ysb: the command timed out after %" PRIu64 ".%" PRIu64 " s",
                     result->duration_ms / 1000, result->duration_ms / 100 % 10);
+    SB_EACH(denial, run->denials) {
+        output_line(err, STYLE_BAD, "ysb: %s", denial->message);
+        output_line(err, STYLE_PLAIN, "%s", denial->remedy);
+    }
     if (result->audit_failed)
         output_line(err, STYLE_WARNING, "ysb: the run's audit entry could not be written");
 }

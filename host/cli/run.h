@@ -14,6 +14,7 @@ typedef struct {
     bool launched; // from here on, stdout is the command's
     bool ended;
     sb_run_result result;
+    SB_LIST(sb_denial) denials;
     sb_draft_info draft;
     change_infos changes;
     bool draft_is_open;

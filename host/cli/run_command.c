@@ -117,7 +117,14 @@ static SB_RESULT seal(sb_run *run)
     sb_message item;
     progress_begin(&run->host->err, "Listing the changes");
     SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&(sb_seal_draft){run->result})));
-    SB_TRY(group_next(&run->group, ROLE_DRAFTER, arena, SB_ALLOWED(draft_info_schema), &item));
+    if (*run->result.denial.code)
+        SB_PUSH(arena, &run->denials, run->result.denial);
+    do {
+        SB_TRY(group_next(&run->group, ROLE_DRAFTER, arena, SB_ALLOWED(denial_schema, draft_info_schema),
+                          &item));
+        if (SB_AS(denial, item))
+            SB_PUSH(arena, &run->denials, *SB_AS(denial, item));
+    } while (SB_AS(denial, item));
     if (!item.schema)
         return error_new(SB_BAD_FRAME, "drafter sent no draft_info");
     run->draft = *(const sb_draft_info *)item.body;

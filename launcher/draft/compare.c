@@ -6,8 +6,8 @@
 #include "common/store/tree.h"
 #include "launcher/draft/baseline.h"
 #include "launcher/draft/layer.h"
+#include "launcher/draft/limits.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +43,7 @@ typedef struct {
     SB_LIST(level) levels;
     SB_LIST(opened_file) opened;
     baseline_store baselines;
-    uint64_t bytes;
+    draft_usage usage;
 } walk;
 
 static level *top(const walk *self)
@@ -57,23 +57,15 @@ static void remark(walk *self, seal_tally *tally)
         tally->first = arena_text(&self->run->arena, buffer_text(&self->path));
 }
 
-static SB_RESULT over_limit(const char *setting, uint64_t limit)
-{
-    return error_new(SB_LIMIT, "the run's changes were dropped: they pass limits.%s, which is %" PRIu64,
-                     setting, limit);
-}
-
 static SB_RESULT add_change(walk *self, sb_change *change)
 {
     sb_draft *draft = &self->run->draft;
-    const sb_policy *policy = &draft->header.policy;
-    self->bytes += change->after.size;
-    if (change->after.size > policy->file_bytes)
-        return over_limit("fileBytes", policy->file_bytes);
-    if (self->bytes > policy->draft_bytes)
-        return over_limit("draftBytes", policy->draft_bytes);
-    if (draft->changes.count >= policy->draft_entries)
-        return over_limit("draftEntries", policy->draft_entries);
+    sb_denial denial =
+        limits_count(&self->run->arena, &draft->header.policy, &self->usage, change->after.size);
+    if (denial.code) {
+        self->run->guard.verdict = denial;
+        return limits_refuse(&denial);
+    }
     change->path = arena_copy(&self->run->arena, self->path.data, self->path.size);
     change->parent_inode = top(self)->old ? top(self)->old->listing->inode : 0;
     change->parent_birth = top(self)->old ? top(self)->old->listing->birth : 0;

@@ -3,6 +3,7 @@
 
 #include "common/store/draft.h"
 #include "common/wire/serve.h"
+#include "launcher/draft/guard.h"
 #include "launcher/draft/survey.h"
 
 // From the view's plan until its draft is sealed.
@@ -13,11 +14,13 @@ typedef struct open_run {
     sb_rules rules;
     const char *fingerprint;
     sb_survey survey;
+    run_guard guard;
     bool over;
 } open_run;
 
-typedef struct {
+typedef struct sb_drafter {
     sb_site site;
+    const char *git_identity;
     os_dir drafts;
     os_dir cache;
     open_run *runs;

@@ -9,6 +9,7 @@
 #include "launcher/draft/environment.h"
 #include "launcher/draft/seal.h"
 #include "launcher/draft/survey_cache.h"
+#include "launcher/draft/toolchains.h"
 
 // The shelf's lock keeps `cleanup` from seeing the new directory before it has its lease.
 static SB_RESULT create_draft(const sb_drafter *drafter, sb_draft *draft)
@@ -87,10 +88,12 @@ sb_error drafter_plan_view(const sb_call *call)
     const sb_plan_view *request = call->request;
     sb_arena arena = {0};
     open_run *run = SB_NEW(&arena, open_run, 1);
-    *run = (open_run){.next = drafter->runs, .arena = arena, .draft = NO_DRAFT, .over = true};
+    *run = (open_run){
+        .next = drafter->runs, .arena = arena, .draft = NO_DRAFT, .guard = {OS_NONE, OS_NONE}, .over = true};
     drafter->runs = run;
     sb_parsed_policy policy;
     SB_TRY(begin_run(drafter, run, request, &policy));
+    SB_TRY(guard_begin(&run->guard, run->draft.dir));
     run->over = false;
 
     const char *directory = site_resolve(call->arena, request->directory);
@@ -104,16 +107,19 @@ sb_error drafter_plan_view(const sb_call *call)
         .hidden = run->survey.hidden,
         .host_hidden = policy.stored.host_hidden,
         .host_exposed = policy.stored.host_exposed,
+        .git_config = drafter->git_identity,
         .command = run->draft.header.info.command,
         .argv = request->argv,
         .environment = environment_of(call->arena, site, request, &policy, directory),
         .directory = directory,
         .timeout_ms = request->timeout_ms ? request->timeout_ms : SB_MIN(policy.stored.timeout_ms, INT32_MAX),
         .processes = policy.stored.processes,
+        .memory_bytes = policy.memory_bytes,
         .pty = request->pty,
         .rows = request->rows,
         .columns = request->columns,
     };
+    toolchains_find(call->arena, site, &policy.stored, &plan);
     return SB_SEND(call->peer, &plan);
 }
 
@@ -128,7 +134,11 @@ sb_error drafter_seal(const sb_call *call)
         return error_new(SB_NO_DRAFT, "run \"%s\" has no draft to seal", result->run_id);
     run->over = true;
     run->draft.header.info.exit_code = result->exit_code;
-    SB_TRY(seal(&drafter->site, run));
+    guard_end(&run->guard);
+    sb_error error = seal(&drafter->site, run);
+    if (run->guard.verdict.code)
+        SB_TRY(SB_SEND(call->peer, &run->guard.verdict));
+    SB_TRY(error);
     if (!run->draft.changes.count) {
         run->draft.header.info.id = "";
         return drafter_send_changes(call->peer, &run->draft);
@@ -159,9 +169,11 @@ void drafter_tidy(sb_drafter *drafter, bool leaving)
             link = &run->next;
             continue;
         }
+        guard_end(&run->guard);
         if (run->draft.dir != OS_NONE)
             abandon(&run->draft, !run->over);
         *link = run->next;
+        os_close(&run->guard.watch);
         draft_close(&run->draft);
         survey_release(&run->survey);
         sb_arena arena = run->arena;

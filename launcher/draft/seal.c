@@ -1,8 +1,11 @@
 #include "launcher/draft/seal.h"
 
+#include "common/base/text.h"
 #include "common/paths/path.h"
 #include "launcher/draft/compare.h"
+#include "launcher/draft/git_config.h"
 #include "launcher/draft/ignore.h"
+#include "launcher/draft/limits.h"
 #include "launcher/draft/links.h"
 
 #include <inttypes.h>
@@ -33,6 +36,9 @@ static void judge(const sb_site *site, open_run *run)
 {
     sb_draft *draft = &run->draft;
     link_view view = {site, draft->changes, &draft->header.policy};
+    const char *hooks = git_config_hooks(&run->arena, site->workspace, site->workspace_path);
+    if (hooks)
+        SB_PUSH(&run->survey.arena, &run->survey.held_targets, hooks);
     SCOPED_JUDGE judge = {.rules = &run->rules};
     SB_EACH(change, draft->changes) {
         rule_verdict verdict = rules_judge_change(&judge, change);
@@ -60,6 +66,8 @@ static void note(open_run *run, seal_tally tally, const char *what)
 sb_error seal(const sb_site *site, open_run *run)
 {
     seal_remarks remarks = {0};
+    if (run->guard.verdict.code && text_equal(run->guard.verdict.code, "limit"))
+        return limits_refuse(&run->guard.verdict);
     SB_TRY(compare_trees(site, run, &remarks));
     note(run, remarks.special, "skipped a socket, FIFO or device");
     note(run, remarks.reserved, "skipped a reserved name");

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     sb_survey *survey;
     const sb_rules *rules;
-    bool same_clock;
+    const survey_hook *hook;
+    bool with_ctimes;
     int64_t began;
     int64_t newest; // of the ctimes that were recorded
     dir_trail trail;
@@ -77,29 +78,36 @@ static bool is_fresh(const survey_dir *cached, const os_status *now)
 static SB_RESULT read_afresh(walk *self, survey_dir *dir, rule_verdict verdict)
 {
     sb_listing *listing;
-    listing_order order = {self->rules, &self->path, verdict, !self->same_clock};
+    listing_order order = {self->rules, &self->path, verdict, self->with_ctimes};
     SB_TRY(listing_read(&self->survey->arena, trail_top(&self->trail), &order, &listing));
     if (listing->ctime >= self->began)
         listing->ctime = 0;
-    for (size_t i = 0; !self->same_clock && i < listing->count; i++)
+    for (size_t i = 0; self->with_ctimes && i < listing->count; i++)
         self->newest = SB_MAX(self->newest, listing->entries[i].ctime);
     dir->listing = listing;
-    self->survey->worth_saving = self->same_clock;
+    self->survey->worth_saving = self->survey->same_clock;
     return SB_OK;
+}
+
+static SB_RESULT enter(walk *self, const char *name, bool announce, bool *entered)
+{
+    SB_TRY(trail_enter(&self->trail, name));
+    *entered = true;
+    return announce ? self->hook->directory(self->hook->context, trail_top(&self->trail)) : SB_OK;
 }
 
 // An unchanged directory costs one status call, and is not even opened unless there is more to do in it.
 static SB_RESULT list(walk *self, const level *here, const char *name, rule_verdict verdict, bool *entered)
 {
     os_status status = {OS_ABSENT};
+    if (self->hook && self->hook->every)
+        SB_TRY(enter(self, name, true, entered));
     if (here->cached)
-        SB_TRY(os_status_at(trail_top(&self->trail), name, &status));
+        SB_TRY(os_status_at(trail_top(&self->trail), *entered ? "." : name, &status));
     const sb_listing *known = here->dir->listing =
         is_fresh(here->cached, &status) ? here->cached->listing : NULL;
-    if (known && !known->directories && !known->notable)
-        return SB_OK;
-    SB_TRY(trail_enter(&self->trail, name));
-    *entered = true;
+    if (!*entered && (!known || known->directories || known->notable))
+        SB_TRY(enter(self, name, self->hook && !known, entered));
     return known ? SB_OK : read_afresh(self, here->dir, verdict);
 }
 
@@ -116,7 +124,8 @@ static SB_RESULT visit(walk *self, level here, const char *name, rule_verdict ve
     // What cannot be searched for secrets is hidden whole: a command could change its mode in the view.
     if (dir->parent && (error_is(error, SB_PERMISSION) || error_is(error, SB_NOT_FOUND))) {
         dir->listing = listing_unreadable(&survey->arena);
-        survey_hide(survey, dir->parent, &dir->parent->listing->entries[dir - dir->parent->children]);
+        if (error->code == SB_PERMISSION)
+            survey_hide(survey, dir->parent, &dir->parent->listing->entries[dir - dir->parent->children]);
     } else {
         SB_TRY(error);
     }
@@ -155,28 +164,40 @@ static void walk_release(walk *self)
     buffer_release(&self->path);
 }
 
+#define SCOPED_WALK __attribute__((cleanup(walk_release))) walk
+
+static SB_RESULT walk_all(walk *self, const sb_site *site, const survey_dir *cached)
+{
+    self->trail.root = site->workspace;
+    self->secrets.survey = self->survey;
+    SB_TRY(visit(self, (level){SB_NEW(&self->survey->arena, survey_dir, 1), cached, 0}, ".", 0));
+    while (self->levels.count)
+        SB_TRY(step(self));
+    return secrets_conclude(&self->secrets, site);
+}
+
 sb_error survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const sb_rules *rules,
                      const char *fingerprint)
 {
-    __attribute__((cleanup(walk_release))) walk self = {.survey = survey,
-                                                        .rules = rules,
-                                                        .same_clock = os_same_clock(site->workspace, cache),
-                                                        .trail.root = site->workspace,
-                                                        .secrets.survey = survey};
+    survey->same_clock = os_same_clock(site->workspace, cache);
+    SCOPED_WALK self = {survey, rules, .with_ctimes = !survey->same_clock};
     OS_SCOPED os_file stamp = OS_NONE;
     SB_TRY(os_open_or_create(cache, "stamp", &stamp));
     SB_TRY(os_stamp(stamp, INT64_MIN, &self.began));
-
-    const survey_dir *cached =
-        self.same_clock ? survey_cache_load(survey, cache, site->workspace_id, fingerprint) : NULL;
-    SB_TRY(visit(&self, (level){SB_NEW(&survey->arena, survey_dir, 1), cached, 0}, ".", 0));
-    while (self.levels.count)
-        SB_TRY(step(&self));
-    SB_TRY(secrets_conclude(&self.secrets, site));
+    SB_TRY(walk_all(&self, site,
+                    survey->same_clock ? survey_cache_load(survey, cache, site->workspace_id, fingerprint)
+                                       : NULL));
 
     // Where time is kept in whole seconds, an edit in the second of the last one would not show.
     bool coarse = self.newest % SB_SECOND == 0 && self.newest <= self.began;
     return os_stamp(stamp, coarse ? SB_MAX(self.began, self.newest + SB_SECOND) : self.began, &survey->start);
+}
+
+sb_error survey_repeat(sb_survey *survey, const sb_survey *first, const sb_site *site, const sb_rules *rules,
+                       const survey_hook *hook)
+{
+    SCOPED_WALK self = {survey, rules, hook};
+    return walk_all(&self, site, first->same_clock ? first->dirs.items[0] : NULL);
 }
 
 void survey_release(sb_survey *survey)

@@ -22,12 +22,23 @@ typedef struct {
     int64_t start;
     sb_texts hidden;       // the outermost hidden paths, each directory's together
     sb_texts held_targets; // where held symlinks lead
+    bool same_clock;       // else no listing can be trusted to be fresh
     bool worth_saving;
     sb_buffer cached;
 } sb_survey;
 
 SB_RESULT survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const sb_rules *rules,
                       const char *fingerprint);
+// Sees each directory before it is read, or with `every` also those that need no reading.
+typedef struct {
+    sb_error (*directory)(void *context, os_dir dir);
+    void *context;
+    bool every;
+} survey_hook;
+
+// Finds what is hidden now. It borrows from `first`, and is no baseline.
+SB_RESULT survey_repeat(sb_survey *survey, const sb_survey *first, const sb_site *site, const sb_rules *rules,
+                        const survey_hook *hook);
 void survey_release(sb_survey *survey);
 
 // NULL if the directory had no such entry. `dir` may be NULL.

@@ -15,6 +15,7 @@ static SB_RESULT take_lease(sb_launcher *launcher, const sb_view_plan *plan)
         return error_new(SB_USAGE, "there is no command to run");
     SCOPED_DRAFT draft = NO_DRAFT;
     SB_TRY(draft_open(launcher->drafts, plan->workspace_id, plan->draft, &draft));
+    SB_TRY(os_open_beneath(draft.dir, DRAFT_CONTENT, &launcher->vouched));
     SB_TRY(os_open_beneath(draft.dir, DRAFT_SCRATCH, &launcher->lease));
     return os_lock(launcher->lease, true);
 }
@@ -43,7 +44,8 @@ sb_error run_serve(const sb_call *call)
 
     sb_run_result result = {0};
     int64_t started = os_elapsed();
-    sb_error error = sandbox_run(launcher->sandbox, call->arena, plan, call->peer, &result);
+    sb_error error =
+        sandbox_run(launcher->sandbox, call->arena, plan, launcher->vouched, call->peer, &result);
     result.run_id = plan->run_id;
     result.duration_ms = (uint64_t)((os_elapsed() - started) / SB_MILLISECOND);
 

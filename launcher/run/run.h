@@ -10,7 +10,8 @@ typedef struct {
     sb_channel journal;
     sb_sandbox *sandbox;
     bool used;
-    os_dir lease; // held until this process ends, which is after the view has gone
+    os_dir vouched; // the drafter holds its lock for as long as the run may go on
+    os_dir lease;   // held until this process ends, which is after the view has gone
 } sb_launcher;
 
 SB_RESULT run_serve(const sb_call *call);

@@ -12,8 +12,8 @@ SB_RESULT sandbox_begin(sb_site *site, uint32_t caller_umask, sb_sandbox **sandb
 // Hands over the view, to be built while the caller does something else.
 SB_RESULT sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan);
 // Runs the command, obeying `cancel_run` and `resize_run` from the host, and ends it if the host
-// leaves. However this returns, none of the command's processes is alive.
-SB_RESULT sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, sb_channel *host,
-                      sb_run_result *result);
+// leaves or the lock on `vouched` is free. However this returns, none of the command's processes is alive.
+SB_RESULT sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, os_dir vouched,
+                      sb_channel *host, sb_run_result *result);
 // Waits until the view is gone too.
 void sandbox_end(sb_sandbox *sandbox);

@@ -21,8 +21,10 @@ static const struct sock_fprog *const filters[] = {
 
 uint32_t os_prepare_role(int streams)
 {
+    // A run goes on while its host is suspended, and so must those that watch it.
     // SIGIO announces a writer that waits for a lease; SIGXFSZ must become an error that we can undo.
-    static const int ignored[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGIO, SIGXFSZ, SIGTTIN};
+    static const int ignored[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE,
+                                  SIGIO,  SIGXFSZ, SIGTTIN, SIGTSTP};
     for (size_t i = 0; i < SB_COUNT(ignored); i++)
         (void)signal(ignored[i], SIG_IGN);
     close_range((unsigned)streams, ~0U, 0);

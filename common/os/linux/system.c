@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/sysinfo.h>
 
 enum { THREADS_MAX = 64, THREAD_STACK = 256 * 1024 };
 
@@ -49,6 +50,12 @@ unsigned os_cores(void)
 {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+uint64_t os_memory(void)
+{
+    struct sysinfo machine;
+    return sysinfo(&machine) == 0 ? (uint64_t)machine.totalram * machine.mem_unit : UINT64_MAX;
 }
 
 typedef struct {

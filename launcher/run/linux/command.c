@@ -1,6 +1,8 @@
 #include "launcher/run/linux/command.h"
 
 #include "common/os/linux/native.h"
+#include "launcher/run/linux/renames.h"
+#include "launcher/run/linux/usage.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -11,9 +13,12 @@
 
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, BY_SIGNAL = 128, STACK_SIZE = 64 * 1024 };
 
+#define POLL_PERIOD (50 * SB_MILLISECOND)
+
 typedef struct {
     const sb_view_plan *plan;
     const os_handle *streams;
+    os_handle renames;
     int failure;
 } start_order;
 
@@ -26,9 +31,11 @@ static int execute(void *argument)
     for (int number = 1; number < NSIG; number++)
         (void)signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    // It shares init's descriptors just long enough to leave this one there.
+    order->renames = renames_intercept();
     // A session of its own cuts it off from the caller's terminal.
-    if (setsid() >= 0 && dup2(order->streams[0], 0) == 0 && dup2(order->streams[1], 1) == 1 &&
-        dup2(order->streams[2], 2) == 2 && close_range(3, ~0U, 0) == 0 &&
+    if (unshare(CLONE_FILES) == 0 && setsid() >= 0 && dup2(order->streams[0], 0) == 0 &&
+        dup2(order->streams[1], 1) == 1 && dup2(order->streams[2], 2) == 2 && close_range(3, ~0U, 0) == 0 &&
         (!order->plan->pty || ioctl(0, TIOCSCTTY, 0) == 0))
         execvp(order->plan->argv.items[0], (char *const *)order->plan->argv.items);
     order->failure = errno;
@@ -41,8 +48,8 @@ static SB_RESULT start(sb_arena *arena, start_order *order, pid_t *command)
     // Decoded lists end in NULL. execvp takes PATH from here, and copies argv to its stack for scripts.
     environ = order->plan->environment.count ? (char **)order->plan->environment.items : no_variables;
     size_t size = STACK_SIZE + order->plan->argv.count * sizeof(char *) * 2;
-    *command =
-        clone(execute, (char *)arena_alloc(arena, size) + size, CLONE_VM | CLONE_VFORK | SIGCHLD, order);
+    *command = clone(execute, (char *)arena_alloc(arena, size) + size,
+                     CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, order);
     LINUX_TRY(*command, "start", "the command");
     return SB_OK;
 }
@@ -59,17 +66,43 @@ static bool reaped(os_handle deaths, pid_t command, int *status)
     return false;
 }
 
-static SB_RESULT await(os_handle deaths, pid_t command, sb_channel *launcher, int *status)
+static SB_RESULT pass_signal_on(sb_channel *launcher, pid_t command)
 {
-    while (!reaped(deaths, command, status)) {
-        int ready = 1;
-        if (!channel_has_unread(launcher))
-            SB_TRY(os_wait_readable((os_handle[]){deaths, launcher->input}, 2, OS_FOREVER, &ready));
-        if (ready == 1) {
-            SB_SCOPED_ARENA arena = {0};
-            sb_message message;
-            SB_TRY(channel_receive(launcher, &arena, SB_ALLOWED(cancel_run_schema), &message));
-            kill(-command, (int)((const sb_cancel_run *)message.body)->signal);
+    SB_SCOPED_ARENA arena = {0};
+    sb_message message;
+    SB_TRY(channel_receive(launcher, &arena, SB_ALLOWED(cancel_run_schema), &message));
+    kill(-command, (int)((const sb_cancel_run *)message.body)->signal);
+    return SB_OK;
+}
+
+typedef struct {
+    const start_order *order;
+    pid_t command;
+    os_handle deaths;
+    sb_channel *launcher;
+    int status;
+} supervision;
+
+// Polling takes at most a fiftieth of a core.
+static SB_RESULT await(supervision *self, sb_arena *arena, sb_denial *denial)
+{
+    enum { RENAME, DEATH, LAUNCHER };
+    os_handle streams[] = {self->order->renames, self->deaths, self->launcher->input};
+    for (int64_t poll_at = os_elapsed() + POLL_PERIOD; !denial->code;) {
+        int ready = LAUNCHER, timeout = (int)(SB_MAX(poll_at - os_elapsed(), 0) / SB_MILLISECOND) + 1;
+        if (!channel_has_unread(self->launcher))
+            SB_TRY(os_wait_readable(streams, SB_COUNT(streams), timeout, &ready));
+        if (ready == DEATH && reaped(self->deaths, self->command, &self->status))
+            break;
+        if (ready == RENAME)
+            renames_serve(self->order->renames);
+        if (ready == LAUNCHER)
+            SB_TRY(pass_signal_on(self->launcher, self->command));
+        int64_t now = os_elapsed();
+        if (now >= poll_at) {
+            errors_release();
+            *denial = usage_check(arena, self->order->plan);
+            poll_at = now + SB_MAX(POLL_PERIOD, (os_elapsed() - now) * 50);
         }
     }
     return SB_OK;
@@ -95,15 +128,15 @@ sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle stream
     OS_SCOPED os_handle deaths = OS_NONE;
     SB_TRY(linux_opened(signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC), "a stream of signals", &deaths));
 
-    start_order order = {plan, streams, 0};
-    pid_t command;
-    int status = 0;
-    SB_TRY(start(arena, &order, &command));
+    start_order order = {plan, streams, OS_NONE, 0};
+    supervision watched = {&order, 0, deaths, launcher, 0};
+    SB_TRY(start(arena, &order, &watched.command));
     // A reader sees the end of a pipe when the command closes it. A terminal has to stay open.
     for (int i = plan->pty ? 1 : 0; i < 3; i++)
         os_close(&streams[i]);
-    sb_error error = await(deaths, command, launcher, &status);
+    sb_error error = await(&watched, arena, &result->denial);
     end_the_rest();
+    int status = result->denial.code ? SIGKILL : watched.status;
 
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result->exit_code = result->signal ? BY_SIGNAL + result->signal : (uint64_t)WEXITSTATUS(status);

@@ -1,5 +1,6 @@
 #include "launcher/run/linux/overlay.h"
 
+#include "common/base/digest.h"
 #include "common/os/linux/native.h"
 #include "common/paths/path.h"
 #include "common/store/draft.h"
@@ -125,4 +126,19 @@ sb_error overlay_read_only(const char *path, os_handle *tree)
                               {"userxattr", NULL}};
     return error_wrap(mount_overlay(options, SB_COUNT(options), MOUNT_ATTR_RDONLY, tree), SB_POLICY,
                       "%s cannot be exposed", path);
+}
+
+sb_error overlay_throwaway(const char *path, os_handle *tree)
+{
+    SB_SCOPED_ARENA arena = {0};
+    OS_SCOPED os_dir dir = OS_NONE;
+    SB_TRY(os_open_root(path, &dir));
+    const char *upper = id_new(&arena), *work = id_new(&arena);
+    LINUX_TRY(mkdir(upper, 0755), "create", "a private layer");
+    LINUX_TRY(mkdir(work, 0700), "create", "a private layer");
+    mount_option options[] = {{"lowerdir", arena_format(&arena, BY_DESCRIPTOR, (int)dir)},
+                              {"upperdir", upper},
+                              {"workdir", work},
+                              {"userxattr", NULL}};
+    return mount_overlay(options, SB_COUNT(options), 0, tree);
 }

@@ -16,7 +16,7 @@ enum {
     END_OF_TEXT = 4
 };
 
-static SB_RESULT start_thread(void *(*work)(void *), void *argument)
+sb_error relay_start_thread(void *(*work)(void *), void *argument)
 {
     pthread_t thread;
     pthread_attr_t attributes;
@@ -60,7 +60,7 @@ static void *pump_output(void *argument)
 
 sb_error relay_start_output(relay_output *output)
 {
-    return start_thread(pump_output, output);
+    return relay_start_thread(pump_output, output);
 }
 
 // False once the command is over.
@@ -132,5 +132,5 @@ static void *pump_input(void *argument)
 
 sb_error relay_start_input(relay_input *input)
 {
-    return start_thread(pump_input, input);
+    return relay_start_thread(pump_input, input);
 }

@@ -40,7 +40,7 @@ static void mask(sb_root *root, const char *path)
 
 // A read-only bind mount still lets a command connect to the sockets under it. Landlock forbids
 // that from ABI 9; before, an overlay does.
-static SB_RESULT expose(sb_root *root, const char *path)
+static SB_RESULT expose(sb_root *root, const char *path, bool writable)
 {
     const char *real;
     struct stat status;
@@ -51,7 +51,9 @@ static SB_RESULT expose(sb_root *root, const char *path)
         !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode)))
         return error_new(SB_POLICY, "%s cannot be exposed: name ordinary files and directories", path);
     os_handle tree;
-    if (S_ISDIR(status.st_mode) && landlock_abi() < LANDLOCK_ABI_WITH_SOCKETS)
+    if (writable)
+        SB_TRY(overlay_throwaway(real, &tree));
+    else if (S_ISDIR(status.st_mode) && landlock_abi() < LANDLOCK_ABI_WITH_SOCKETS)
         SB_TRY(overlay_read_only(real, &tree));
     else
         SB_TRY(linux_opened(open_tree(AT_FDCWD, real, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE),
@@ -66,7 +68,7 @@ sb_error root_begin(sb_site *site, sb_root *root)
 {
     *root = (sb_root){.site = site};
     SB_TRY(skeleton_build(path_join(&site->arena, site->state_path, AREA_DRAFTS)));
-    sb_ignore(expose(root, OPTIONAL_TREE)); // a run that lacks it is no less safe
+    sb_ignore(expose(root, OPTIONAL_TREE, false)); // a run that lacks it is no less safe
     mask(root, site->state_path);
     mask(root, site_resolve(&site->arena, site->home));
     sb_texts credentials = {0};
@@ -120,11 +122,27 @@ static int outermost_first(const void *a, const void *b)
     return order ? order : (int)one->kind - (int)other->kind;
 }
 
+static SB_RESULT furnish_home(sb_arena *arena, const char *home, const char *git_config)
+{
+    const char *path = path_join(arena, home, ".gitconfig");
+    SB_TRY(make_parents(arena, path));
+    if (!*git_config)
+        return SB_OK;
+    OS_SCOPED os_file file = OS_NONE;
+    SB_TRY(linux_opened(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644), path, &file));
+    return os_write_at(file, 0, bytes_of(git_config));
+}
+
 sb_error root_enter(sb_root *root, const sb_view_plan *plan)
 {
     sb_site *site = root->site;
     SB_EACH(path, plan->host_exposed)
-        SB_TRY(expose(root, *path));
+        SB_TRY(expose(root, *path, false));
+    // Nobody asked for these by name, and a run that lacks one is no less safe.
+    SB_EACH(path, plan->toolchains)
+        sb_ignore(expose(root, *path, false));
+    SB_EACH(path, plan->caches)
+        sb_ignore(expose(root, *path, true));
     SB_EACH(path, plan->host_hidden)
         mask(root, site_resolve(&site->arena, *path));
     os_handle view;
@@ -140,6 +158,6 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     SB_EACH(each, root->placements)
         SB_TRY(each->kind == PLACE_MASK ? cover(each->path, private.st_dev) : attach(&site->arena, each));
     // A home that does not exist outside either, below a read-only directory, is no reason to refuse.
-    sb_ignore(make_parents(&site->arena, path_join(&site->arena, site->home, ".")));
+    sb_ignore(furnish_home(&site->arena, site->home, plan->git_config));
     return SB_OK;
 }

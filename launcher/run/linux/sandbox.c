@@ -9,11 +9,12 @@
 
 #include <limits.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-enum { TIMED_OUT = 124, BY_SIGNAL = 128 };
+enum { TIMED_OUT = 124, ENDED_BY_US = 125, BY_SIGNAL = 128 };
 #define GRACE (2 * SB_SECOND)
 #define NEVER INT64_MAX
 
@@ -26,6 +27,9 @@ struct sandbox {
     long landlock_abi;
     int64_t deadline;
     uint64_t cancel_signal;
+    os_dir vouched;
+    os_handle alarm[2]; // a pipe that ends when the drafter no longer vouches for the run
+    bool alarmed;
 };
 
 sb_error sandbox_begin(sb_site *site, uint32_t caller_umask, sb_sandbox **sandbox)
@@ -89,19 +93,30 @@ static SB_RESULT obey(sb_sandbox *sandbox, sb_channel *host)
     return channel_request(&sandbox->channel, SB_MESSAGE(&(sb_cancel_run){sandbox->cancel_signal}));
 }
 
-// Serves the host until the stream is readable, or until the deadline.
+static void *await_alarm(void *argument)
+{
+    sb_sandbox *sandbox = argument;
+    flock(sandbox->vouched, LOCK_SH);
+    close(sandbox->alarm[1]);
+    return NULL;
+}
+
+// Serves the host until the stream is readable, or until the deadline or the alarm.
 static SB_RESULT attend(sb_sandbox *sandbox, sb_channel *host, os_handle stream, bool *in_time)
 {
-    for (int ready = 0; ready != 1;) {
+    enum { HOST, ALARM, STREAM };
+    for (int ready = HOST; ready != STREAM;) {
         int64_t left = sandbox->deadline - os_elapsed();
-        *in_time = left > 0;
+        sandbox->alarmed |= ready == ALARM;
+        *in_time = left > 0 && ready != ALARM;
         if (!*in_time)
             break;
         int timeout = (int)SB_MIN(left / SB_MILLISECOND + 1, INT_MAX);
-        ready = 0;
+        ready = HOST;
         if (!channel_has_unread(host))
-            SB_TRY(os_wait_readable((os_handle[]){host->input, stream}, 2, timeout, &ready));
-        if (ready == 0)
+            SB_TRY(
+                os_wait_readable((os_handle[]){host->input, sandbox->alarm[0], stream}, 3, timeout, &ready));
+        if (ready == HOST)
             SB_TRY(obey(sandbox, host));
     }
     return SB_OK;
@@ -115,14 +130,18 @@ static SB_RESULT supervise(sb_sandbox *sandbox, sb_arena *arena, sb_channel *hos
         SB_TRY(channel_expect(&sandbox->channel, arena, run_result_schema, result));
     } else {
         sandbox_end(sandbox);
-        *result =
-            (sb_run_result){.exit_code = TIMED_OUT, .signal = SIGKILL, .timed_out = !sandbox->cancel_signal};
+        *result = (sb_run_result){.exit_code = sandbox->alarmed ? ENDED_BY_US : TIMED_OUT,
+                                  .signal = SIGKILL,
+                                  .timed_out = !sandbox->cancel_signal && !sandbox->alarmed};
     }
+    if (result->denial.code && *result->denial.code)
+        result->exit_code = ENDED_BY_US;
     // A command that was told to stop has not succeeded, whatever it says.
     result->cancelled = sandbox->cancel_signal;
     if (result->cancelled && (!in_time || result->exit_code == 0))
         result->exit_code = BY_SIGNAL + sandbox->cancel_signal;
 
+    os_close(&sandbox->alarm[0]);
     streams_stop(&sandbox->streams);
     sandbox->deadline = in_time && !result->cancelled ? NEVER : os_elapsed() + GRACE;
     return attend(sandbox, host, sandbox->streams.finished, &in_time);
@@ -137,16 +156,21 @@ static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const s
                               .network = "none"};
     if (plan->timeout_ms)
         SB_PUSH(arena, &isolation.hard_limits, "timeoutMs");
-    if (!sandbox->is_root) // the kernel exempts root
-        SB_PUSH(arena, &isolation.hard_limits, "processes");
-    static const char *when_sealing[] = {"draftEntries", "draftBytes", "fileBytes"};
-    isolation.best_effort_limits = (sb_texts){when_sealing, SB_COUNT(when_sealing), SB_COUNT(when_sealing)};
+    static const char *const polled[] = {"memoryBytes", "draftEntries", "draftBytes", "fileBytes"};
+    for (size_t i = 0; i < SB_COUNT(polled); i++)
+        SB_PUSH(arena, &isolation.best_effort_limits, polled[i]);
+    // The kernel exempts root.
+    sb_texts *kind = sandbox->is_root ? &isolation.best_effort_limits : &isolation.hard_limits;
+    SB_PUSH(arena, kind, "processes");
     return isolation;
 }
 
-sb_error sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, sb_channel *host,
-                     sb_run_result *result)
+sb_error sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, os_dir vouched,
+                     sb_channel *host, sb_run_result *result)
 {
+    sandbox->vouched = vouched;
+    SB_TRY(os_pipe(&sandbox->alarm[0], &sandbox->alarm[1]));
+    SB_TRY(relay_start_thread(await_alarm, sandbox));
     sandbox->deadline = plan->timeout_ms ? os_elapsed() + (int64_t)plan->timeout_ms * SB_MILLISECOND : NEVER;
     sb_error error = streams_start(&sandbox->streams, plan->pty);
     if (!error)

@@ -25,7 +25,8 @@ static const struct {
     const char *name;
     const char *calls;
 } roles[] = {
-    {"drafter", EVERY_ROLE READING WRITING THREADS MODES "sync_file_range fgetxattr"},
+    {"drafter",
+     EVERY_ROLE READING WRITING THREADS MODES "sync_file_range fgetxattr inotify_init1 inotify_add_watch"},
     {"launcher", EVERY_ROLE THREADS "openat2 flock recvmsg wait4 pidfd_send_signal pipe2 splice tee lseek"},
     {"fsreader", EVERY_ROLE READING},
     {"fswriter", EVERY_ROLE READING WRITING THREADS MODES
@@ -137,11 +138,20 @@ static scmp_filter_ctx command_filter(void)
     return filter;
 }
 
+static scmp_filter_ctx rename_filter(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    add_calls(filter, SCMP_ACT_NOTIFY, "rename renameat renameat2");
+    return filter;
+}
+
 int main(void)
 {
+    check(seccomp_api_set(5)); // the filters are for the user's kernel, not for the one that builds them
     puts("#include \"common/os/linux/seccomp.h\"");
     for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
         print(roles[i].name, role_filter(roles[i].name, roles[i].calls));
     print("command", command_filter());
+    print("renames", rename_filter());
     return fflush(stdout) != 0;
 }

@@ -1,0 +1,48 @@
+#include "launcher/draft/limits.h"
+
+#include "common/paths/policy.h"
+#include "common/store/tree.h"
+
+typedef struct {
+    sb_arena *arena;
+    const sb_policy *policy;
+    draft_usage usage;
+    sb_denial verdict;
+} measurement;
+
+sb_denial limits_count(sb_arena *arena, const sb_policy *policy, draft_usage *usage, uint64_t size)
+{
+    const char *outcome = "the run's changes were dropped";
+    usage->bytes += size;
+    if (size > policy->file_bytes)
+        return policy_limit_passed(arena, outcome, "fileBytes", policy->file_bytes);
+    if (usage->bytes > policy->draft_bytes)
+        return policy_limit_passed(arena, outcome, "draftBytes", policy->draft_bytes);
+    if (++usage->entries > policy->draft_entries)
+        return policy_limit_passed(arena, outcome, "draftEntries", policy->draft_entries);
+    return (sb_denial){0};
+}
+
+sb_error limits_refuse(const sb_denial *denial)
+{
+    return error_remedy(error_new(SB_LIMIT, "%s", denial->message), "%s", denial->remedy);
+}
+
+static SB_RESULT count_entry(void *context, os_dir dir, const os_entry *entry, bool *enter)
+{
+    measurement *self = context;
+    os_status status;
+    SB_TRY(os_status_at(dir, entry->name, &status));
+    *enter = status.kind == OS_DIRECTORY && (status.mode & 0500) == 0500;
+    // A directory may be there only to hold a change; sealing counts those that are changes themselves.
+    if (status.kind != OS_DIRECTORY)
+        self->verdict = limits_count(self->arena, self->policy, &self->usage, status.size);
+    return self->verdict.code ? limits_refuse(&self->verdict) : SB_OK;
+}
+
+sb_denial limits_measure(sb_arena *arena, const sb_draft *draft)
+{
+    measurement self = {arena, &draft->header.policy};
+    sb_ignore(tree_walk(draft->dir, DRAFT_CONTENT, &(tree_visitor){&self, count_entry, NULL}));
+    return self.verdict;
+}

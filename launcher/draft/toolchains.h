@@ -1,0 +1,9 @@
+// What of the caller's home a run needs for ordinary tools to work: the toolchains that PATH leads to,
+// and the package caches. Only named subdirectories are shown, never the credentials beside them.
+#pragma once
+
+#include "common/store/site.h"
+#include "common/wire/messages.h"
+
+// Adds to the plan's `toolchains` and `caches`. Whatever the policy hides is left out.
+void toolchains_find(sb_arena *arena, const sb_site *site, const sb_policy *policy, sb_view_plan *plan);
