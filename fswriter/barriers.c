@@ -68,6 +68,8 @@ static SB_RESULT secure_entry(pass_worker *worker, pass_entry *entry)
 
 sb_error barrier_staged(sb_pass *pass)
 {
+    SB_EACH(entry, pass->entries)
+        entry->digests = arena_alloc(pass->arena, 2 * sizeof *entry->digests);
     SB_TRY(pass_each(pass, OS_FLUSH_THREADS, 2, secure_entry));
     if (pass->record.local_slots) {
         SB_TRY(os_flush(pass->slots));

@@ -27,7 +27,7 @@ typedef struct pass_entry {
     int64_t parent_birth;
     uint32_t parent_mode;
     int64_t displaced_ctime;
-    uint8_t digests[2][SHA256_SIZE]; // room for those of the operation
+    uint8_t (*digests)[SHA256_SIZE]; // room for the operation's two, which stays put when entries move
     bool new_parent;                 // this pass creates it
     bool source_copied;              // the `copied` of the pass that this one reverses
     bool was_skipped;                // and its `skipped`

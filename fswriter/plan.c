@@ -114,7 +114,10 @@ sb_error undo_copy_check(os_dir store, const sb_operation *op, bool thorough)
         return SB_OK;
     OS_SCOPED os_file file = OS_NONE;
     sb_digest digest;
-    SB_TRY(os_open_file(store, undo_copy_of(op).text, &file, &status));
+    sb_error error = os_open_file(store, undo_copy_of(op).text, &file, &status);
+    if (error_is(error, SB_PERMISSION))
+        return error_new(SB_DAMAGED, "the undo copy of %s cannot be read", op->path);
+    SB_TRY(error);
     SB_TRY(digest_file(file, op->from.size, &digest));
     if (bytes_equal(digest_bytes(&digest), op->from.digest))
         return SB_OK;

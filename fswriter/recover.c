@@ -35,6 +35,10 @@ static const char *other_version(const sb_pass *pass, const sb_operation *op)
     os_status status = {OS_ABSENT};
     if (pass->slots != OS_NONE)
         sb_ignore(os_status_at(pass->slots, slot_of(op).text, &status));
+    if (op->from.kind == OS_SYMLINK && is_as_planned(&op->from, &status))
+        return arena_format(pass->arena, "was a symlink to %.400s", op->from.target);
+    if (op->copied && is_as_planned(&op->from, &status))
+        status.kind = OS_ABSENT; // the copy outlasts the slot
     if (status.kind == OS_ABSENT && !op->copied)
         return op->from.kind == OS_ABSENT ? "did not exist before" : "has no other version left";
     if (status.kind != OS_ABSENT && record->local_slots)

@@ -19,6 +19,10 @@ static SB_RESULT remove_if_it_holds(const sb_pass *pass, const sb_operation *op,
         return SB_OK;
     bool spare = is_as_planned(state, &status) ||
                  (status.kind != OS_DIRECTORY && status.links > 1 && state_is_same_inode(state, &status));
+    // Its other names must not be left with the mode that we opened it up to.
+    if (spare && status.kind == OS_FILE && state == &op->from && status.mode != state->mode &&
+        status.mode == opened_mode(state))
+        SB_TRY(os_set_mode_at(pass->slots, slot.text, (uint32_t)state->mode));
     sb_error error = spare ? os_remove(pass->slots, slot.text, status.kind) : SB_OK;
     *left += !spare || error;
     return error_unless(error, SB_EXISTS);
@@ -45,7 +49,15 @@ sb_error settle_staged(sb_pass *pass, size_t *left)
         if (pass->slots == OS_NONE || !pass->planned || !operation_swaps(&entry->op))
             continue;
         SB_TRY(remove_second_name(pass, &cursor, &entry->op));
-        SB_TRY(remove_if_it_holds(pass, &entry->op, &entry->op.to, left));
+        size_t foreign = 0;
+        SB_TRY(remove_if_it_holds(pass, &entry->op, &entry->op.to, &foreign));
+        // An earlier version need not stay in the workspace: the store has it, as a copy or in the plan.
+        if (foreign && pass->record.local_slots && pass->record.step == STEP_ABORTED) {
+            pass->keeps_store = true;
+            SB_TRY(remove_if_it_holds(pass, &entry->op, &entry->op.from, left));
+        } else {
+            *left += foreign;
+        }
     }
     return SB_OK;
 }

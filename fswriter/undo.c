@@ -59,8 +59,8 @@ static SB_RESULT go_back(const sb_call *call, const char *id, unsigned action)
     sb_transaction record;
     SB_TRY(session_begin(call, &session));
     SB_TRY(pass_recover(&session, false, &outcome));
-    // Whoever says `undo` after a crash means that commit, and not the one before it as well.
-    if (action == ACTION_UNDO && outcome.state == STATE_ABORTED &&
+    // Whoever says `undo` after a crash means what was cut short, and not the one before it as well.
+    if (action == ACTION_UNDO && *outcome.transaction && outcome.state != STATE_COMMITTED &&
         (!*id || text_equal(id, outcome.transaction))) {
         SB_PUSH(call->arena, &outcome.notes, "it had not finished, and was rolled back");
         return SB_SEND(call->peer, &outcome);

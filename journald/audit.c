@@ -12,8 +12,15 @@ static SB_RESULT open_audit(const sb_call *call, bool create, sb_log *log)
 sb_error audit_append(const sb_call *call)
 {
     SCOPED_LOG log = NO_LOG;
-    SB_TRY(open_audit(call, true, &log));
-    return log_append(&log, SB_MESSAGE((const sb_audit_entry *)call->request), false);
+    const sb_audit_entry *entry = call->request;
+    sb_error error = open_audit(call, true, &log);
+    if (error_is(error, SB_DAMAGED))
+        return error_remedy(error, "Move that file out of the state root; a new audit log then begins.");
+    SB_TRY(error);
+    // A run changes nothing that lasts, and a flush would cost as much as the run.
+    bool lasting =
+        entry->event != EVENT_RUN_STARTED && entry->event != EVENT_RUN_ENDED && entry->event != EVENT_EXPIRY;
+    return log_append(&log, SB_MESSAGE(entry), lasting);
 }
 
 sb_error audit_list(const sb_call *call)

@@ -169,7 +169,21 @@ static bool has_npm_token(char *text)
     return false;
 }
 
+// A file that only ends like a key's name may be a program that mentions keys.
+static bool has_key(sb_bytes content, const char *name)
+{
+    bool guessed = !strchr(name, '.') && !text_starts_with(name, "id_");
+    if (guessed && !text_starts_with((const char *)text_without_bom(content).data, "-----BEGIN "))
+        return false;
+    return text_contains(content, "PRIVATE KEY--") || text_contains(content, "PRIVATE KEY BLOCK--");
+}
+
 bool rules_find_secret(os_dir dir, const char *name)
+{
+    return rules_find_secret_behind(dir, name, name);
+}
+
+bool rules_find_secret_behind(os_dir dir, const char *name, const char *link_name)
 {
     SB_SCOPED_BUFFER content = {0};
     sb_error error = content_load(dir, name, SUSPECT_MAX, &content);
@@ -181,7 +195,6 @@ bool rules_find_secret(os_dir dir, const char *name)
         if (content.data[i])
             content.data[kept++] = content.data[i];
     buffer_resize(&content, kept);
-    return text_contains(buffer_bytes(&content), "PRIVATE KEY--") ||
-           text_contains(buffer_bytes(&content), "PRIVATE KEY BLOCK--") ||
-           (text_equal(name, ".npmrc") && has_npm_token((char *)content.data));
+    return has_key(buffer_bytes(&content), link_name) ||
+           (text_equal(link_name, ".npmrc") && has_npm_token((char *)content.data));
 }

@@ -47,3 +47,5 @@ void judge_release(rule_judge *judge);
 
 // Whether a RULE_SUSPECT file holds a key or token. One that cannot be read is taken to.
 bool rules_find_secret(os_dir dir, const char *name);
+// The same for the file that a RULE_SUSPECT symlink leads to.
+bool rules_find_secret_behind(os_dir dir, const char *name, const char *link_name);

@@ -80,7 +80,8 @@ static int path_against_change(const void *path, const void *change)
 
 sb_change *change_find(change_list changes, const char *path)
 {
-    return changes.count ? bsearch(path, changes.items, changes.count, sizeof(sb_change), path_against_change) : NULL;
+    return changes.count ? bsearch(path, changes.items, changes.count, sizeof(sb_change), path_against_change)
+                         : NULL;
 }
 
 sb_change_info change_describe(const sb_change *change)
@@ -96,6 +97,7 @@ sb_change_info change_describe(const sb_change *change)
         .denied = change->denied,
         .ignored = change->ignored,
         .hard_linked = op == OP_UPDATE && before->links > 1,
+        .old_kind = before->kind,
         .old_mode = before->mode,
         .mode = after->mode,
         .size = after->size,

@@ -102,11 +102,20 @@ sb_error channel_receive(sb_channel *channel, sb_arena *arena, const sb_schema_g
     return message_decode(arena, frame, allowed, message);
 }
 
+static SB_RESULT check_in_step(const sb_channel *channel)
+{
+    return channel->out_of_step ? error_new(SB_ROLE_DIED, "%s can no longer be reached", channel->peer)
+                                : SB_OK;
+}
+
 sb_error channel_request(sb_channel *channel, sb_message request)
 {
+    SB_TRY(check_in_step(channel));
     // A peer that has gone may have said why, so that is left for the reply to tell.
-    SB_TRY(error_unless(channel_send(channel, request), SB_CLOSED));
-    return error_unless(channel_flush(channel), SB_CLOSED);
+    sb_error error = channel_send(channel, request);
+    error = error_unless(error ? error : channel_flush(channel), SB_CLOSED);
+    channel->out_of_step = error && error->code != SB_FRAME_TOO_LARGE;
+    return error;
 }
 
 static SB_RESULT adopt_failure(const sb_failure_frame *frame, sb_texts paths)
@@ -122,7 +131,9 @@ sb_error channel_next(sb_channel *channel, sb_arena *arena, const sb_schema_gett
     for (size_t i = 3; *allowed && i + 1 < ALLOWED_MAX; i++)
         all[i] = *allowed++;
     for (sb_texts paths = {0};;) {
+        SB_TRY(check_in_step(channel));
         sb_error error = channel_receive(channel, arena, all, item);
+        channel->out_of_step = error;
         if (error_is(error, SB_CLOSED) || error_is(error, SB_FRAME_TRUNCATED))
             return error_new(SB_ROLE_DIED, "%s ended without an answer", channel->peer);
         SB_TRY(error);

@@ -14,6 +14,8 @@ typedef struct sb_channel {
     sb_buffer received;
     size_t consumed;
     sb_buffer unsent;
+    // A request or a reply was cut short. Going on would pair each request with another's reply.
+    bool out_of_step;
     // Called, if set, before each read that may block.
     void (*waiting)(struct sb_channel *channel);
 } sb_channel;

@@ -195,6 +195,7 @@ extern const char *const kind_names[],
     F(BOOL, denied, ) \
     F(BOOL, ignored, ) \
     F(BOOL, hard_linked, ) \
+    F(ENUM, old_kind, kind_names) \
     F(UINT, old_mode, 07777) \
     F(UINT, mode, 07777) \
     F(UINT, size, INT64_MAX)

@@ -3,6 +3,7 @@
 
 #include "common/base/digest.h"
 #include "common/base/text.h"
+#include "common/store/change_set.h"
 #include "host/cli/summary.h"
 #include "host/core/listing.h"
 #include "host/core/progress.h"
@@ -37,31 +38,18 @@ static json_t *side_of(const sb_file_state *state)
     return side;
 }
 
-static sb_change_info change_of(const sb_operation *operation)
-{
-    const sb_file_state *from = &operation->from, *to = &operation->to;
-    return (sb_change_info){
-        .path = operation->path,
-        .op = from->kind == OS_ABSENT ? OP_CREATE
-              : to->kind == OS_ABSENT ? OP_DELETE
-                                      : OP_UPDATE,
-        .kind = to->kind == OS_ABSENT ? from->kind : to->kind,
-        .old_mode = from->kind == to->kind ? from->mode : to->mode,
-        .mode = to->mode,
-    };
-}
-
 static sb_error take_operation(void *context, sb_message item)
 {
     sb_host *host = context;
     const sb_operation *operation = item.body;
-    sb_change_info change = change_of(operation);
+    sb_change_info change = change_describe(&(sb_change){operation->path, operation->from, operation->to});
     if (host->json) {
         json_t *value = json_object();
         value_set_text(value, "path", bytes_of(change.path));
         json_object_update_new(value, json_pack("{ss ss so so}", "op", op_names[change.op], "kind",
                                                 kind_names[change.kind], "before", side_of(&operation->from),
                                                 "after", side_of(&operation->to)));
+        json_object_set_new(value, "slot", json_integer((json_int_t)operation->slot));
         document_add(&host->document, NULL, value);
         return SB_OK;
     }

@@ -56,6 +56,23 @@ static SB_RESULT describe(sb_host *host, sb_plan_view *request)
     return host_read_policy(host, &request->policy);
 }
 
+// A damaged history is for a commit to refuse: the run itself changes nothing.
+static SB_RESULT warn_if_half_applied(sb_run *run)
+{
+    for (sb_message item;;) {
+        sb_error error =
+            group_next(&run->group, ROLE_JOURNALD, &run->host->arena, SB_ALLOWED(transaction_schema), &item);
+        if (error || !item.schema)
+            return error_unless(error, SB_DAMAGED);
+        const sb_transaction_info *info = &((const sb_transaction *)item.body)->info;
+        if (info->state == STATE_RECOVERY_REQUIRED)
+            output_line(&run->host->err, STYLE_WARNING,
+                        "ysb: transaction %s did not finish, so the workspace may be half changed; run `ysb "
+                        "maintain recover`",
+                        info->id);
+    }
+}
+
 // The order is for speed: each role works while the next is being started.
 static SB_RESULT plan(sb_run *run, sb_view_plan *view)
 {
@@ -70,7 +87,9 @@ static SB_RESULT plan(sb_run *run, sb_view_plan *view)
     run->policy = request.policy;
     SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&request)));
     SB_TRY(group_add(&run->group, ROLE_JOURNALD));
-    return group_expect(&run->group, ROLE_DRAFTER, view_plan_schema, view);
+    SB_TRY(group_request(&run->group, ROLE_JOURNALD, SB_MESSAGE(&(sb_find_transactions){.unsettled = true})));
+    SB_TRY(group_expect(&run->group, ROLE_DRAFTER, view_plan_schema, view));
+    return warn_if_half_applied(run);
 }
 
 static SB_RESULT pass_on_event(sb_run *run, bool pty)

@@ -37,7 +37,10 @@ void summary_show_change(sb_output *out, const sb_change_info *change)
 {
     output_text(out, styles[change->op], "  %c %s%s", signs[change->op], change->path,
                 change->kind == OS_DIRECTORY ? "/" : "");
-    if (change->kind == OS_SYMLINK)
+    if (change->op == OP_UPDATE && change->old_kind != OS_ABSENT && change->old_kind != change->kind)
+        output_text(out, STYLE_FAINT, " (was a %s, now a %s)", kind_names[change->old_kind],
+                    kind_names[change->kind]);
+    else if (change->kind == OS_SYMLINK)
         output_text(out, STYLE_FAINT, " (symlink)");
     else if (change->op == OP_UPDATE && change->old_mode != change->mode)
         output_text(out, STYLE_FAINT, " (mode %03o to %03o)", (unsigned)change->old_mode,

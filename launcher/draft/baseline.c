@@ -1,5 +1,6 @@
 #include "launcher/draft/baseline.h"
 
+#include "common/base/digest.h"
 #include "common/base/text.h"
 #include "common/store/content.h"
 #include "common/store/draft.h"
@@ -38,7 +39,7 @@ sb_error baseline_finish(baseline_store *store)
     return SB_OK;
 }
 
-sb_error baseline_keep(baseline_store *store, os_dir workspace_dir, const char *name, sb_change *change)
+static SB_RESULT keep_text(baseline_store *store, os_dir workspace_dir, const char *name, sb_change *change)
 {
     if (change->stale || change->before.kind != OS_FILE || !change->before.size ||
         change->before.size > KEPT_MAX)
@@ -55,6 +56,31 @@ sb_error baseline_keep(baseline_store *store, os_dir workspace_dir, const char *
     buffer_add(&store->unwritten, store->scratch.data, store->scratch.size);
     change->baseline_end = store->written + store->unwritten.size;
     return store->unwritten.size >= BATCH ? baseline_finish(store) : SB_OK;
+}
+
+// A change to one of a file's other names moves its ctime. Only its bytes can show that this is no edit.
+static SB_RESULT keep_digest(sb_arena *arena, os_dir workspace_dir, const char *name, sb_file_state *before)
+{
+    OS_SCOPED os_file file = OS_NONE;
+    os_status now;
+    sb_digest digest;
+    sb_error error = os_open_file(workspace_dir, name, &file, &now);
+    if (error)
+        return is_out_of_reach(error) ? SB_OK : error;
+    SB_TRY(digest_file(file, before->size, &digest));
+    SB_TRY(os_status_of(file, &now));
+    if (state_is_unchanged(before, &now) && now.ctime == before->ctime)
+        before->digest = (sb_bytes){arena_copy(arena, digest.bytes, digest.size), digest.size};
+    return SB_OK;
+}
+
+sb_error baseline_keep(baseline_store *store, os_dir workspace_dir, const char *name, sb_change *change)
+{
+    SB_TRY(keep_text(store, workspace_dir, name, change));
+    bool shared = change->before.kind == OS_FILE && change->before.links > 1;
+    return shared && !change->stale && !change->baseline_end
+               ? keep_digest(store->arena, workspace_dir, name, &change->before)
+               : SB_OK;
 }
 
 void baseline_release(baseline_store *store)

@@ -8,6 +8,7 @@
 typedef struct {
     os_dir draft; // borrowed
     os_file file;
+    sb_arena *arena; // the changes'
     uint64_t written;
     sb_buffer unwritten;
     sb_buffer scratch;

@@ -314,7 +314,7 @@ sb_error compare_trees(const sb_site *site, open_run *run, seal_remarks *remarks
                                                         .remarks = remarks,
                                                         .draft.root = run->draft.dir,
                                                         .workspace.root = site->workspace,
-                                                        .baselines = {run->draft.dir, OS_NONE}};
+                                                        .baselines = {run->draft.dir, OS_NONE, &run->arena}};
     const survey_dir *root = run->survey.dirs.items[0];
     os_status status;
     SB_TRY(os_status_at(run->draft.dir, DRAFT_CONTENT, &status));

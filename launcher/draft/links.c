@@ -74,6 +74,8 @@ link_end link_follow(sb_arena *arena, const link_view *view, const char *path)
         end.escapes |= !path_below(workspace, next) && !is_on_the_way(view, next) && !is_readable(view, next);
         if (target && ++hops > HOPS_MAX)
             return end;
+        if (target && path_below(workspace, next))
+            SB_PUSH(arena, &end.passed, arena_text(arena, path_below(workspace, next)));
         if (target)
             rest = arena_format(&scratch, "%s/%s", target, rest);
         at = !target ? next : *target == '/' ? "/" : at;

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const char *inside; // the workspace path at its end; NULL if that is outside, or if it loops
     bool escapes;       // it passes through, or ends at, something that a run could not read
+    sb_texts passed;    // the workspace's links on the way
 } link_end;
 
 link_end link_follow(sb_arena *arena, const link_view *view, const char *path);

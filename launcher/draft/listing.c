@@ -7,7 +7,7 @@
 bool listing_is_notable(const listed_entry *entry)
 {
     return entry->verdict & (RULE_HIDDEN | RULE_SUSPECT) ||
-           (entry->kind == OS_SYMLINK && entry->verdict & RULE_HELD);
+           (entry->kind == OS_SYMLINK && entry->verdict & (RULE_HELD | RULE_DENIED));
 }
 
 static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry *found, listed_entry *entry)
@@ -17,6 +17,10 @@ static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry
     entry->kind = (uint8_t)found->kind;
     entry->verdict =
         rules_step(order->rules, order->verdict, buffer_text(order->path), found->kind == OS_DIRECTORY);
+    // It may lead to a directory, and then the patterns for directories are about it too.
+    if (found->kind == OS_SYMLINK)
+        entry->verdict |= rules_step(order->rules, order->verdict, buffer_text(order->path), true) &
+                          (RULE_HIDDEN | RULE_DENIED);
     buffer_resize(order->path, parent);
     if (!order->with_ctimes || found->kind == OS_DIRECTORY)
         return SB_OK;

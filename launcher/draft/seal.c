@@ -22,14 +22,15 @@ static bool link_needs_saying(const open_run *run, const link_view *view, const 
            rules_judge(&run->rules, end.inside, !entry || entry->kind == OS_DIRECTORY) & RULE_HIDDEN;
 }
 
-// A change on the way to a held target changes what the held name leads to.
-static bool touches_held_target(const open_run *run, const sb_change *change)
+// A new link on the way to a target changes what the name leads to as well.
+static rule_verdict verdict_through_links(const open_run *run, const sb_change *change)
 {
-    SB_EACH(target, run->survey.held_targets)
-        if (path_below(*target, change->path) ||
-            (change->after.kind == OS_SYMLINK && path_below(change->path, *target)))
-            return true;
-    return false;
+    rule_verdict verdict = 0;
+    SB_EACH(target, run->survey.targets)
+        if (path_below(target->path, change->path) ||
+            (change->after.kind == OS_SYMLINK && path_below(change->path, target->path)))
+            verdict |= target->verdict;
+    return verdict;
 }
 
 static void judge(const sb_site *site, open_run *run)
@@ -38,14 +39,14 @@ static void judge(const sb_site *site, open_run *run)
     link_view view = {site, draft->changes, &draft->header.policy};
     const char *hooks = git_config_hooks(&run->arena, site->workspace, site->workspace_path);
     if (hooks)
-        SB_PUSH(&run->survey.arena, &run->survey.held_targets, hooks);
+        SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){hooks, RULE_HELD});
     SCOPED_JUDGE judge = {.rules = &run->rules};
     SB_EACH(change, draft->changes) {
-        rule_verdict verdict = rules_judge_change(&judge, change);
+        rule_verdict verdict = rules_judge_change(&judge, change) | verdict_through_links(run, change);
         change->hidden |= (verdict & RULE_BARRED) != 0;
         change->denied = verdict & RULE_DENIED;
         change->held = (change->held && verdict & RULE_SUSPECT) || verdict & (RULE_HELD | RULE_SECRET) ||
-                       touches_held_target(run, change) ||
+
                        (change->after.kind == OS_SYMLINK && link_needs_saying(run, &view, change->path));
         draft->header.info.held += change->held;
         draft->header.info.deletions += change->after.kind == OS_ABSENT;

@@ -1,6 +1,8 @@
 #include "launcher/draft/secrets.h"
 
+#include "common/base/text.h"
 #include "common/paths/path.h"
+#include "common/store/tree.h"
 #include "launcher/draft/links.h"
 
 #include <stdlib.h>
@@ -15,8 +17,10 @@ static SB_RESULT inspect(secret_search *search, survey_dir *dir, os_dir handle, 
                                                    rules_find_secret(handle, name));
     if (hidden)
         survey_hide(search->survey, dir, entry);
-    if (entry->kind == OS_SYMLINK && entry->verdict & (RULE_SECRET | RULE_HELD))
-        SB_PUSH(arena, hidden ? &search->hidden_links : &search->held_links, path_join(arena, path, name));
+    // A hidden package may be a link to the project's own sources, and a slot holds any link at all.
+    if (entry->kind == OS_SYMLINK && !(entry->verdict & RULE_IN_PACKAGE) &&
+        !text_starts_with(path, PATH_RESERVED_PREFIX))
+        SB_PUSH(arena, &search->links, (rule_target){path_join(arena, path, name), entry->verdict});
     if (!hidden || entry->kind != OS_FILE)
         return SB_OK;
     os_status status;
@@ -88,24 +92,47 @@ static void list_hidden(sb_survey *survey)
     }
 }
 
+static void hide_path(secret_search *search, const char *path)
+{
+    survey_dir *dir;
+    const listed_entry *entry = survey_locate(search->survey, path, &dir);
+    if (entry)
+        survey_hide(search->survey, dir, entry);
+    if (entry && entry->kind == OS_FILE)
+        SB_PUSH(&search->survey->arena, &search->shared, entry->inode);
+}
+
+static bool leads_to_secret(const sb_site *site, const rule_target *link, const char *target)
+{
+    SCOPED_CURSOR cursor = cursor_at(site->workspace);
+    os_dir parent;
+    return link->verdict & RULE_HIDDEN ||
+           (link->verdict & RULE_SUSPECT && !cursor_parent(&cursor, target, &parent) &&
+            rules_find_secret_behind(parent, path_name(target), path_name(link->path)));
+}
+
+// Rules follow what a name leads to.
+static void follow(secret_search *search, const sb_site *site, const rule_target *link)
+{
+    sb_survey *survey = search->survey;
+    link_end end = link_follow(&survey->arena, &(link_view){.site = site}, link->path);
+    rule_verdict passed_on = link->verdict & (RULE_HELD | RULE_DENIED);
+    if (end.inside && *end.inside) {
+        SB_PUSH(&survey->arena, &end.passed, end.inside);
+        if (leads_to_secret(site, link, end.inside)) {
+            hide_path(search, link->path);
+            hide_path(search, end.inside);
+        }
+    }
+    for (size_t i = 0; passed_on && i < end.passed.count; i++)
+        SB_PUSH(&survey->arena, &survey->targets, (rule_target){end.passed.items[i], passed_on});
+}
+
 sb_error secrets_conclude(secret_search *search, const sb_site *site)
 {
     sb_survey *survey = search->survey;
-    link_view view = {.site = site};
-    SB_EACH(link, search->hidden_links) {
-        survey_dir *dir;
-        const char *target = link_follow(&survey->arena, &view, *link).inside;
-        const listed_entry *entry = target ? survey_locate(survey, target, &dir) : NULL;
-        if (entry)
-            survey_hide(survey, dir, entry);
-        if (entry && entry->kind == OS_FILE)
-            SB_PUSH(&survey->arena, &search->shared, entry->inode);
-    }
-    SB_EACH(link, search->held_links) {
-        const char *target = link_follow(&survey->arena, &view, *link).inside;
-        if (target && *target)
-            SB_PUSH(&survey->arena, &survey->held_targets, target);
-    }
+    SB_EACH(link, search->links)
+        follow(search, site, link);
     if (search->shared.count)
         hide_other_names(search);
     list_hidden(survey);

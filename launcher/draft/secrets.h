@@ -6,12 +6,11 @@
 
 typedef struct {
     sb_survey *survey;
-    SB_LIST(uint64_t) shared; // inodes of hidden files that may have other names
-    sb_texts hidden_links;
-    sb_texts held_links;
+    SB_LIST(uint64_t) shared;   // inodes of hidden files that may have other names
+    SB_LIST(rule_target) links; // symlinks that some rule is about
 } secret_search;
 
 // For each directory, while it is open.
 SB_RESULT secrets_inspect(secret_search *search, survey_dir *dir, os_dir handle, const char *path);
-// Fills in the survey's `hidden` and `held_targets`.
+// Fills in the survey's `hidden` and `targets`.
 SB_RESULT secrets_conclude(secret_search *search, const sb_site *site);

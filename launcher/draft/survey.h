@@ -15,14 +15,20 @@ typedef struct survey_dir {
 
 typedef SB_LIST(survey_dir *) survey_dirs;
 
+// A path that a held or denied name leads to, or through.
+typedef struct {
+    const char *path;
+    rule_verdict verdict;
+} rule_target;
+
 typedef struct {
     sb_arena arena;
     survey_dirs dirs; // each before all that is in it; the root is first
     // Every later change has this ctime or a later one, and every earlier change an earlier one.
     int64_t start;
-    sb_texts hidden;       // the outermost hidden paths, each directory's together
-    sb_texts held_targets; // where held symlinks lead
-    bool same_clock;       // else no listing can be trusted to be fresh
+    sb_texts hidden; // the outermost hidden paths, each directory's together
+    SB_LIST(rule_target) targets;
+    bool same_clock; // else no listing can be trusted to be fresh
     bool worth_saving;
     sb_buffer cached;
 } sb_survey;

@@ -1,6 +1,7 @@
 #include "launcher/run/linux/overlay.h"
 
 #include "common/base/digest.h"
+#include "common/os/attributes.h"
 #include "common/os/linux/native.h"
 #include "common/paths/path.h"
 #include "common/store/draft.h"
@@ -78,6 +79,23 @@ static SB_RESULT build_layer(os_dir workspace, sb_texts hidden)
     return SB_OK;
 }
 
+// The view's root is the draft's own directory, and has to pass on what the workspace would. An ACL that
+// names other users cannot be set from in here; the commit applies it all the same.
+static SB_RESULT pass_on_acl(os_dir workspace, const char *content_path)
+{
+    SB_SCOPED_ARENA arena = {0};
+    OS_SCOPED os_dir content = OS_NONE;
+    os_legacy legacy;
+    os_status status;
+    SB_TRY(os_read_legacy(&arena, workspace, &legacy));
+    if (!legacy.acl.size)
+        return SB_OK;
+    SB_TRY(os_open_root(content_path, &content));
+    SB_TRY(os_status_of(content, &status));
+    sb_ignore(os_apply_legacy(&(os_legacy){.acl = legacy.acl}, content, OS_DIRECTORY));
+    return os_set_mode(content, status.mode);
+}
+
 static SB_RESULT explain(sb_error error)
 {
     if (!error || error->native != EINVAL)
@@ -102,6 +120,7 @@ sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *
         SB_TRY(build_layer(workspace, plan->hidden));
 
     const char *draft = arena_format(&arena, SKELETON_DRAFTS "/%s/%s", plan->workspace_id, plan->draft);
+    SB_TRY(pass_on_acl(workspace, path_join(&arena, draft, DRAFT_CONTENT)));
     // Without `volatile`, unmounting would wait for all of the disk's dirty data.
     mount_option options[] = {
         {"lowerdir", arena_format(&arena, "%s" BY_DESCRIPTOR, plan->hidden.count ? SKELETON_LAYER ":" : "",
