@@ -11,6 +11,7 @@ typedef struct {
     os_kind kind;
     uint32_t mode;
     uint32_t links;
+    bool foreign; // its owner is not the caller, or its group not the caller's own
     uint64_t size;
     uint64_t inode;
     uint64_t device;

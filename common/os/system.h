@@ -13,6 +13,8 @@ int64_t os_elapsed(void);
 void os_random(void *into, size_t size);
 // Differs after each restart of the machine. Call it before confinement; it is remembered.
 const char *os_boot_id(void);
+// Tells one pair of user and group from another.
+uint64_t os_caller_id(void);
 unsigned os_cores(void);
 // The machine's, in bytes.
 uint64_t os_memory(void);

@@ -97,6 +97,20 @@ static const char *read_names(const parser *in, const setting *self, json_t *val
     return json_is_array(value) ? NULL : "a list of variable names";
 }
 
+static const char *read_runtimes(const parser *in, const setting *self, json_t *value)
+{
+    in->policy->narrows_runtimes = true;
+    return read_names(in, self, value) ? "a list of names such as \"node\" or \"python\"" : NULL;
+}
+
+static const char *read_devices(const parser *in, const setting *self, json_t *value)
+{
+    bool listed = !read_names(in, self, value);
+    SB_EACH(path, in->policy->devices)
+        listed = listed && text_starts_with(*path, "/dev/") && text_equal(*path, path_tidy(in->arena, *path));
+    return listed ? NULL : "a list of paths below /dev";
+}
+
 static const char *read_variables(const parser *in, const setting *self, json_t *value)
 {
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
@@ -154,6 +168,8 @@ static const setting settings[] = {
     {"filesystem.denyWrite", read_paths, AT(stored.denied), 0},
     {"network.allowedDomains", read_no_domains, 0, 0},
     {"network.deniedDomains", read_no_domains, 0, 0},
+    {"runtimes", read_runtimes, AT(runtimes), 0},
+    {"devices", read_devices, AT(devices), 0},
     {"env.pass", read_names, AT(environment), 0},
     {"env.set", read_variables, AT(environment), 0},
     {"limits.timeoutMs", read_count, AT(stored.timeout_ms), 0},
@@ -221,7 +237,7 @@ sb_error policy_parse(sb_arena *arena, const sb_site *site, const sb_policy_sour
 sb_denial policy_limit_passed(sb_arena *arena, const char *outcome, const char *key, uint64_t limit)
 {
     const char *line = arena_format(arena, "{\"limits\": {\"%s\": %" PRIu64 "}}", key, limit * 2);
-    return (sb_denial){
-        "limit", arena_format(arena, "%s: it passed limits.%s, which is %" PRIu64, outcome, key, limit),
-        line, arena_format(arena, "To allow more, put %s in the policy.", line)};
+    return (sb_denial){"limit",
+                       arena_format(arena, "%s: it passed limits.%s, which is %" PRIu64, outcome, key, limit),
+                       line, arena_format(arena, "To allow more, put %s in the policy.", line)};
 }

@@ -9,6 +9,9 @@ typedef struct {
     sb_policy stored;
     sb_texts environment; // NAME passes the caller's on; NAME=VALUE sets it
     uint64_t memory_bytes;
+    sb_texts devices;
+    sb_texts runtimes;
+    bool narrows_runtimes; // an empty list is not the same as none
 } sb_parsed_policy;
 
 // SB_POLICY names the line, or the key that is unknown or has a bad value.

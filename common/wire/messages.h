@@ -113,6 +113,9 @@ extern const char *const kind_names[],
     F(TEXTS, hidden, SB_PATH_MAX) \
     F(TEXTS, host_hidden, SB_PATH_MAX) \
     F(TEXTS, host_exposed, SB_PATH_MAX) \
+    F(TEXTS, foreign_dirs, SB_PATH_MAX) \
+    F(BOOL, foreign_files, ) \
+    F(TEXTS, devices, SB_PATH_MAX) \
     F(TEXTS, toolchains, SB_PATH_MAX) \
     F(TEXTS, caches, SB_PATH_MAX) \
     F(TEXT, git_config, 2 * SB_WORDS_MAX) \
@@ -160,6 +163,7 @@ extern const char *const kind_names[],
     F(TEXT, problem, SB_WORDS_MAX) \
     F(UINT, duration_ms, SB_ANY) \
     F(BOOL, audit_failed, ) \
+    F(TEXTS, notes, SB_WORDS_MAX) \
     F(STRUCT, denial, denial) \
     F(STRUCT, isolation, isolation)
 

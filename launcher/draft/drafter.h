@@ -3,6 +3,7 @@
 
 #include "common/store/draft.h"
 #include "common/wire/serve.h"
+#include "launcher/draft/git_config.h"
 #include "launcher/draft/guard.h"
 #include "launcher/draft/survey.h"
 
@@ -14,13 +15,15 @@ typedef struct open_run {
     sb_rules rules;
     const char *fingerprint;
     sb_survey survey;
+    git_repository git;
+    bool would_sign; // git would sign commits outside, and has no key inside
     run_guard guard;
     bool over;
 } open_run;
 
 typedef struct sb_drafter {
     sb_site site;
-    const char *git_identity;
+    git_caller git;
     os_dir drafts;
     os_dir cache;
     open_run *runs;

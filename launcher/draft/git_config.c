@@ -41,8 +41,15 @@ const char *git_config_value(sb_arena *arena, sb_bytes config, const char *secti
     return value;
 }
 
-const char *git_config_identity(sb_arena *arena, const char *home)
+static bool asks_for_signatures(sb_arena *arena, sb_bytes config)
 {
+    const char *value = git_config_value(arena, config, "commit", "gpgsign");
+    return value && (after(value, "true") || after(value, "yes") || after(value, "on") || after(value, "1"));
+}
+
+git_caller git_config_of_caller(sb_arena *arena, const char *home)
+{
+    bool signs = false;
     static const char *const files[] = {".config/git/config", ".gitconfig"}, *const keys[] = {"name",
                                                                                               "email"};
     SB_SCOPED_BUFFER identity = {0};
@@ -50,13 +57,14 @@ const char *git_config_identity(sb_arena *arena, const char *home)
         SB_SCOPED_BUFFER config = {0};
         if (os_slurp(path_join(arena, home, files[i]), SB_MIB, &config))
             continue;
+        signs |= asks_for_signatures(arena, buffer_bytes(&config));
         for (size_t j = 0; j < SB_COUNT(keys); j++) {
             const char *value = git_config_value(arena, buffer_bytes(&config), "user", keys[j]);
             if (value)
                 buffer_format(&identity, "[user]\n\t%s = %s\n", keys[j], value);
         }
     }
-    return arena_text(arena, buffer_text(&identity));
+    return (git_caller){arena_text(arena, buffer_text(&identity)), signs};
 }
 
 static const char *unquoted(sb_arena *arena, const char *value)
@@ -69,17 +77,23 @@ static const char *unquoted(sb_arena *arena, const char *value)
     return arena_copy(arena, value, size);
 }
 
-const char *git_config_hooks(sb_arena *arena, os_dir workspace, const char *workspace_path)
+static const char *hooks_path(sb_arena *arena, sb_bytes config, const char *workspace_path)
 {
-    OS_SCOPED os_dir git = OS_NONE;
-    SB_SCOPED_BUFFER config = {0};
-    if (os_open_beneath(workspace, ".git", &git) || content_load(git, "config", 8 * SB_MIB, &config))
-        return NULL;
-    const char *value = git_config_value(arena, buffer_bytes(&config), "core", "hookspath");
+    const char *value = git_config_value(arena, config, "core", "hookspath");
     if (!value)
         return NULL;
     value = unquoted(arena, value);
     const char *inside = path_below(
         workspace_path, site_resolve(arena, *value == '/' ? value : path_join(arena, workspace_path, value)));
     return inside && *inside ? inside : NULL;
+}
+
+git_repository git_config_of_workspace(sb_arena *arena, os_dir workspace, const char *workspace_path)
+{
+    OS_SCOPED os_dir git = OS_NONE;
+    SB_SCOPED_BUFFER config = {0};
+    if (os_open_beneath(workspace, ".git", &git) || content_load(git, "config", 8 * SB_MIB, &config))
+        return (git_repository){0};
+    return (git_repository){hooks_path(arena, buffer_bytes(&config), workspace_path),
+                            asks_for_signatures(arena, buffer_bytes(&config))};
 }

@@ -10,7 +10,8 @@ bool listing_is_notable(const listed_entry *entry)
            (entry->kind == OS_SYMLINK && entry->verdict & (RULE_HELD | RULE_DENIED));
 }
 
-static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry *found, listed_entry *entry)
+static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry *found, sb_listing *listing,
+                          listed_entry *entry)
 {
     size_t parent = path_push(order->path, found->name);
     entry->inode = found->inode;
@@ -22,12 +23,16 @@ static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry
         entry->verdict |= rules_step(order->rules, order->verdict, buffer_text(order->path), true) &
                           (RULE_HIDDEN | RULE_DENIED);
     buffer_resize(order->path, parent);
-    if (!order->with_ctimes || found->kind == OS_DIRECTORY)
+    if (found->kind == OS_DIRECTORY ||
+        !(order->with_ctimes || (order->with_owners && !listing->holds_foreign)))
         return SB_OK;
     os_status status;
     SB_TRY(os_status_at(dir, found->name, &status));
-    entry->inode = status.inode;
-    entry->ctime = status.ctime;
+    listing->holds_foreign |= status.foreign;
+    if (order->with_ctimes) {
+        entry->inode = status.inode;
+        entry->ctime = status.ctime;
+    }
     return SB_OK;
 }
 
@@ -48,8 +53,9 @@ sb_error listing_read(sb_arena *arena, os_dir dir, const listing_order *order, s
     if (size > UINT32_MAX)
         return error_new(SB_LIMIT, "%s has too many entries", buffer_text(order->path));
     sb_listing *block = *listing = arena_alloc(arena, size);
-    *block = (sb_listing){status.inode,   status.birth,          status.ctime,         status.mode,
-                          (uint32_t)size, (uint32_t)found.count, (uint32_t)directories};
+    *block =
+        (sb_listing){status.inode,   status.birth,          status.ctime,          status.mode,
+                     (uint32_t)size, (uint32_t)found.count, (uint32_t)directories, .foreign = status.foreign};
     listed_entry *next[2] = {block->entries + directories, block->entries};
     SB_EACH(each, found) {
         listed_entry *entry = next[each->kind == OS_DIRECTORY]++;
@@ -57,7 +63,7 @@ sb_error listing_read(sb_arena *arena, os_dir dir, const listing_order *order, s
         memcpy((char *)block + names, each->name, length);
         entry->name = (uint32_t)names;
         names += length;
-        SB_TRY(describe(dir, order, each, entry));
+        SB_TRY(describe(dir, order, each, block, entry));
         block->notable += listing_is_notable(entry);
     }
     return SB_OK;

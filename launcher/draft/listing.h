@@ -20,7 +20,9 @@ typedef struct {
     uint32_t count;
     uint32_t directories; // these come first; each of the two groups is in name order
     uint32_t notable;     // entries that need a look in every survey
-    uint32_t unreadable;
+    bool unreadable;
+    bool foreign;       // it has another owner or group than the caller's own
+    bool holds_foreign; // one of its files has
     listed_entry entries[];
 } sb_listing;
 
@@ -28,6 +30,7 @@ typedef struct {
     const sb_rules *rules;
     sb_buffer *path; // of the directory
     rule_verdict verdict;
+    bool with_owners;
     bool with_ctimes;
 } listing_order;
 

@@ -3,7 +3,6 @@
 #include "common/os/confine.h"
 #include "common/os/system.h"
 #include "launcher/draft/drafter.h"
-#include "launcher/draft/git_config.h"
 
 static const sb_route routes[] = {
     {plan_view_schema, drafter_plan_view},
@@ -25,7 +24,7 @@ static SB_RESULT set_up(int argc, char **argv)
     SB_TRY(site_area(&drafter.site, AREA_DRAFTS, &drafter.drafts));
     SB_TRY(site_area(&drafter.site, AREA_CACHE, &drafter.cache));
     os_close(&drafter.site.state);
-    drafter.git_identity = git_config_identity(&drafter.site.arena, drafter.site.home);
+    drafter.git = git_config_of_caller(&drafter.site.arena, drafter.site.home);
     os_grant grants[] = {{drafter.site.workspace, false}, {drafter.drafts, true}, {drafter.cache, true}};
     return os_confine(OS_ROLE_DRAFTER, grants, SB_COUNT(grants));
 }

@@ -49,6 +49,8 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
         policy_allow_read(arena, site, arena_text(arena, *path), &policy->stored);
     run->rules = rules_build(arena, &policy->stored);
     run->fingerprint = rules_fingerprint(arena, &policy->stored);
+    run->git = git_config_of_workspace(arena, site->workspace, site->workspace_path);
+    run->would_sign = run->git.signs || drafter->git.signs;
     run->draft.id = id_new(arena);
     run->draft.header = (sb_draft_header){
         .info = {.id = run->draft.id,
@@ -68,12 +70,15 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
 }
 
 static sb_texts environment_of(sb_arena *arena, const sb_site *site, const sb_plan_view *request,
-                               const sb_parsed_policy *policy, const char *directory)
+                               const sb_parsed_policy *policy, const char *directory,
+                               const git_repository *git)
 {
     sb_texts wishes = {0};
     SB_PUSH(arena, &wishes, arena_format(arena, "HOME=%s", site->home));
     SB_PUSH(arena, &wishes, arena_format(arena, "PWD=%s", directory));
     SB_PUSH(arena, &wishes, "GIT_OPTIONAL_LOCKS=0"); // else `git status` would change the index
+    if (git->signs)
+        SB_PUSH(arena, &wishes, "GIT_CONFIG_PARAMETERS='commit.gpgsign=false' 'tag.gpgsign=false'");
     SB_EACH(wish, policy->environment)
         SB_PUSH(arena, &wishes, *wish);
     SB_EACH(wish, request->environment)
@@ -107,10 +112,13 @@ sb_error drafter_plan_view(const sb_call *call)
         .hidden = run->survey.hidden,
         .host_hidden = policy.stored.host_hidden,
         .host_exposed = policy.stored.host_exposed,
-        .git_config = drafter->git_identity,
+        .git_config = drafter->git.identity,
+        .foreign_dirs = run->survey.foreign_dirs,
+        .foreign_files = run->survey.foreign_files,
+        .devices = policy.devices,
         .command = run->draft.header.info.command,
         .argv = request->argv,
-        .environment = environment_of(call->arena, site, request, &policy, directory),
+        .environment = environment_of(call->arena, site, request, &policy, directory, &run->git),
         .directory = directory,
         .timeout_ms = request->timeout_ms ? request->timeout_ms : SB_MIN(policy.stored.timeout_ms, INT32_MAX),
         .processes = policy.stored.processes,
@@ -119,7 +127,7 @@ sb_error drafter_plan_view(const sb_call *call)
         .rows = request->rows,
         .columns = request->columns,
     };
-    toolchains_find(call->arena, site, &policy.stored, &plan);
+    toolchains_find(call->arena, site, &policy, &plan);
     return SB_SEND(call->peer, &plan);
 }
 
@@ -134,6 +142,8 @@ sb_error drafter_seal(const sb_call *call)
         return error_new(SB_NO_DRAFT, "run \"%s\" has no draft to seal", result->run_id);
     run->over = true;
     run->draft.header.info.exit_code = result->exit_code;
+    SB_EACH(note, result->notes)
+        SB_PUSH(&run->arena, &run->draft.header.info.notes, arena_text(&run->arena, *note));
     guard_end(&run->guard);
     sb_error error = seal(&drafter->site, run);
     if (run->guard.verdict.code)

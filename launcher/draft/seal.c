@@ -3,7 +3,6 @@
 #include "common/base/text.h"
 #include "common/paths/path.h"
 #include "launcher/draft/compare.h"
-#include "launcher/draft/git_config.h"
 #include "launcher/draft/ignore.h"
 #include "launcher/draft/limits.h"
 #include "launcher/draft/links.h"
@@ -37,9 +36,8 @@ static void judge(const sb_site *site, open_run *run)
 {
     sb_draft *draft = &run->draft;
     link_view view = {site, draft->changes, &draft->header.policy};
-    const char *hooks = git_config_hooks(&run->arena, site->workspace, site->workspace_path);
-    if (hooks)
-        SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){hooks, RULE_HELD});
+    if (run->git.hooks)
+        SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){run->git.hooks, RULE_HELD});
     SCOPED_JUDGE judge = {.rules = &run->rules};
     SB_EACH(change, draft->changes) {
         rule_verdict verdict = rules_judge_change(&judge, change) | verdict_through_links(run, change);
@@ -77,6 +75,8 @@ sb_error seal(const sb_site *site, open_run *run)
          "skipped a change to the workspace's own mode");
     if (!run->draft.changes.count)
         return SB_OK;
+    if (run->would_sign && change_find(run->draft.changes, ".git/COMMIT_EDITMSG"))
+        SB_PUSH(&run->arena, &run->draft.header.info.notes, "git commits made in this run are not signed");
     judge(site, run);
     return ignore_mark(site->workspace, &run->draft);
 }

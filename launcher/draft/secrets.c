@@ -81,6 +81,9 @@ static void list_hidden(sb_survey *survey)
     SB_EACH(each, survey->dirs) {
         survey_dir *dir = *each;
         dir->covered = dir->parent && (dir->parent->covered || survey_hides(dir->parent, entry_of(dir)));
+        survey->foreign_files |= !dir->covered && dir->listing->holds_foreign;
+        if (!dir->covered && dir->parent && dir->listing->foreign)
+            SB_PUSH(&survey->arena, &survey->foreign_dirs, path_of(&survey->arena, dir));
         if (dir->covered || !dir->hidden)
             continue;
         const char *path = path_of(&survey->arena, dir);

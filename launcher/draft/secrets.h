@@ -12,5 +12,5 @@ typedef struct {
 
 // For each directory, while it is open.
 SB_RESULT secrets_inspect(secret_search *search, survey_dir *dir, os_dir handle, const char *path);
-// Fills in the survey's `hidden` and `targets`.
+// Fills in the survey's `hidden`, what is foreign, and `targets`.
 SB_RESULT secrets_conclude(secret_search *search, const sb_site *site);

@@ -78,7 +78,7 @@ static bool is_fresh(const survey_dir *cached, const os_status *now)
 static SB_RESULT read_afresh(walk *self, survey_dir *dir, rule_verdict verdict)
 {
     sb_listing *listing;
-    listing_order order = {self->rules, &self->path, verdict, self->with_ctimes};
+    listing_order order = {self->rules, &self->path, verdict, !self->hook, self->with_ctimes};
     SB_TRY(listing_read(&self->survey->arena, trail_top(&self->trail), &order, &listing));
     if (listing->ctime >= self->began)
         listing->ctime = 0;

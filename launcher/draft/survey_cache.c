@@ -1,17 +1,19 @@
 #include "launcher/draft/survey_cache.h"
 
 #include "common/base/version.h"
+#include "common/os/system.h"
 #include "common/store/content.h"
 
 #include <string.h>
 #include <xxhash.h>
 
-// The listings are followed by this checksum of them, which also ties them to the rules and the build.
+// The listings are followed by this checksum of them, which also ties them to the rules, the caller and the
+// build.
 static uint64_t checksum(sb_bytes listings, const char *fingerprint)
 {
     uint64_t seed = XXH3_64bits(fingerprint, strlen(fingerprint)) ^
                     XXH3_64bits(sb_source_digest, strlen(sb_source_digest));
-    return XXH3_64bits_withSeed(listings.data, listings.size, seed);
+    return XXH3_64bits_withSeed(listings.data, listings.size, seed ^ os_caller_id());
 }
 
 static const survey_dir *link_listings(sb_arena *arena, sb_bytes listings)

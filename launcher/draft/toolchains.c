@@ -26,14 +26,22 @@ static const char *const managers[][6] = {
 static const char *const prefix_marks[] = {"pyvenv.cfg", "conda-meta",  "lib/node_modules",
                                            "pkg/tool",   "lib/jvm.cfg", "Cellar"};
 
-static const char *const caches[] = {".npm/_cacache",   ".cache/pip",     ".cache/uv",
-                                     ".cargo/registry", ".cargo/git",     ".cache/go-build",
-                                     "go/pkg/mod",      ".m2/repository", ".local/share/pnpm/store"};
+static const char *const caches[][2] = {
+    {"node", ".npm/_cacache"},   {"node", ".local/share/pnpm/store"},
+    {"python", ".cache/pip"},    {"python", ".cache/uv"},
+    {"rust", ".cargo/registry"}, {"rust", ".cargo/git"},
+    {"go", ".cache/go-build"},   {"go", "go/pkg/mod"},
+    {"java", ".m2/repository"},
+};
+
+// A runtime is known by a program of its own name, or by one of these.
+static const char *const programs[][2] = {
+    {"python", "python3"}, {"python", "uv"}, {"python", "pyenv"}, {"rust", "cargo"}};
 
 typedef struct {
     sb_arena *arena;
     const sb_site *site;
-    const sb_policy *policy;
+    const sb_parsed_policy *policy;
 } search;
 
 static bool exists(const search *self, const char *path)
@@ -49,7 +57,7 @@ static bool is_too_wide(const search *self, const char *real)
     for (size_t i = 0; i < SB_COUNT(kernel_trees); i++)
         if (path_below(kernel_trees[i], real) && !path_below("/dev/shm", real))
             return true;
-    SB_EACH(hidden, self->policy->host_hidden)
+    SB_EACH(hidden, self->policy->stored.host_hidden)
         if (path_below(site_resolve(self->arena, *hidden), real))
             return true;
     return path_below(real, site_resolve(self->arena, self->site->home)) ||
@@ -67,11 +75,25 @@ static void add(const search *self, sb_texts *list, const char *path)
     SB_PUSH(self->arena, list, path);
 }
 
+static bool is_wanted(const search *self, const char *entry)
+{
+    SB_EACH(runtime, self->policy->runtimes) {
+        if (exists(self, path_join(self->arena, entry, *runtime)))
+            return true;
+        for (size_t i = 0; i < SB_COUNT(programs); i++)
+            if (text_equal(programs[i][0], *runtime) &&
+                exists(self, path_join(self->arena, entry, programs[i][1])))
+                return true;
+    }
+    return !self->policy->narrows_runtimes;
+}
+
 static void add_path_entry(const search *self, const char *entry, sb_texts *toolchains)
 {
     const char *home = self->site->home, *in_home = path_below(home, entry),
                *parent = path_parent(self->arena, entry);
-    if (path_below(self->site->workspace_path, entry) || (!in_home && layer_shows_system_path(entry)))
+    if (path_below(self->site->workspace_path, entry) || (!in_home && layer_shows_system_path(entry)) ||
+        !is_wanted(self, entry))
         return;
     for (size_t i = 0; in_home && i < SB_COUNT(managers); i++)
         for (size_t j = 1; path_below(managers[i][0], in_home) && j < SB_COUNT(managers[i]) && managers[i][j];
@@ -85,7 +107,7 @@ static void add_path_entry(const search *self, const char *entry, sb_texts *tool
     add(self, toolchains, entry);
 }
 
-void toolchains_find(sb_arena *arena, const sb_site *site, const sb_policy *policy, sb_view_plan *plan)
+void toolchains_find(sb_arena *arena, const sb_site *site, const sb_parsed_policy *policy, sb_view_plan *plan)
 {
     search self = {arena, site, policy};
     const char *path = "";
@@ -97,5 +119,6 @@ void toolchains_find(sb_arena *arena, const sb_site *site, const sb_policy *poli
             add_path_entry(&self, path_tidy(arena, arena_copy(arena, path, size)), &plan->toolchains);
     }
     for (size_t i = 0; i < SB_COUNT(caches); i++)
-        add(&self, &plan->caches, path_join(arena, site->home, caches[i]));
+        if (!policy->narrows_runtimes || texts_include(policy->runtimes, caches[i][0]))
+            add(&self, &plan->caches, path_join(arena, site->home, caches[i][1]));
 }

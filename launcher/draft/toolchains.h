@@ -2,8 +2,9 @@
 // and the package caches. Only named subdirectories are shown, never the credentials beside them.
 #pragma once
 
-#include "common/store/site.h"
-#include "common/wire/messages.h"
+#include "common/paths/policy.h"
 
-// Adds to the plan's `toolchains` and `caches`. Whatever the policy hides is left out.
-void toolchains_find(sb_arena *arena, const sb_site *site, const sb_policy *policy, sb_view_plan *plan);
+// Adds to the plan's `toolchains` and `caches`. Whatever the policy hides, or its `runtimes` do not name, is
+// left out.
+void toolchains_find(sb_arena *arena, const sb_site *site, const sb_parsed_policy *policy,
+                     sb_view_plan *plan);

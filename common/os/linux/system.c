@@ -46,6 +46,14 @@ const char *os_boot_id(void)
     return id;
 }
 
+uint64_t os_caller_id(void)
+{
+    static _Atomic uint64_t known = UINT64_MAX;
+    if (known == UINT64_MAX)
+        known = (uint64_t)geteuid() << 32 | getegid();
+    return known;
+}
+
 unsigned os_cores(void)
 {
     cpu_set_t allowed;

@@ -1,7 +1,7 @@
 #include "launcher/run/linux/command.h"
 
 #include "common/os/linux/native.h"
-#include "launcher/run/linux/renames.h"
+#include "launcher/run/linux/intercept.h"
 #include "launcher/run/linux/usage.h"
 
 #include <sched.h>
@@ -18,7 +18,7 @@ enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, BY_SIGNAL = 128, STACK_SIZE = 64 *
 typedef struct {
     const sb_view_plan *plan;
     const os_handle *streams;
-    os_handle renames;
+    os_handle listener;
     int failure;
 } start_order;
 
@@ -32,7 +32,7 @@ static int execute(void *argument)
         (void)signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
     // It shares init's descriptors just long enough to leave this one there.
-    order->renames = renames_intercept();
+    order->listener = intercept_begin(order->plan->foreign_files);
     // A session of its own cuts it off from the caller's terminal.
     if (unshare(CLONE_FILES) == 0 && setsid() >= 0 && dup2(order->streams[0], 0) == 0 &&
         dup2(order->streams[1], 1) == 1 && dup2(order->streams[2], 2) == 2 && close_range(3, ~0U, 0) == 0 &&
@@ -86,16 +86,16 @@ typedef struct {
 // Polling takes at most a fiftieth of a core.
 static SB_RESULT await(supervision *self, sb_arena *arena, sb_denial *denial)
 {
-    enum { RENAME, DEATH, LAUNCHER };
-    os_handle streams[] = {self->order->renames, self->deaths, self->launcher->input};
+    enum { CALL, DEATH, LAUNCHER };
+    os_handle streams[] = {self->order->listener, self->deaths, self->launcher->input};
     for (int64_t poll_at = os_elapsed() + POLL_PERIOD; !denial->code;) {
         int ready = LAUNCHER, timeout = (int)(SB_MAX(poll_at - os_elapsed(), 0) / SB_MILLISECOND) + 1;
         if (!channel_has_unread(self->launcher))
             SB_TRY(os_wait_readable(streams, SB_COUNT(streams), timeout, &ready));
         if (ready == DEATH && reaped(self->deaths, self->command, &self->status))
             break;
-        if (ready == RENAME)
-            renames_serve(self->order->renames);
+        if (ready == CALL)
+            intercept_serve(self->order->listener);
         if (ready == LAUNCHER)
             SB_TRY(pass_signal_on(self->launcher, self->command));
         int64_t now = os_elapsed();

@@ -3,6 +3,7 @@
 #include "common/os/linux/native.h"
 #include "common/wire/serve.h"
 #include "launcher/run/linux/command.h"
+#include "launcher/run/linux/leftovers.h"
 #include "launcher/run/linux/namespaces.h"
 #include "launcher/run/linux/restrict.h"
 #include "launcher/run/linux/root.h"
@@ -41,7 +42,9 @@ static SB_RESULT run(init_order *order, sb_root *root, sb_channel *launcher, sb_
     // Nothing runs until the journal has the run.
     SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(done_schema), &message));
     umask(order->caller_umask);
-    return command_run(arena, plan, order->streams, launcher, result);
+    SB_TRY(command_run(arena, plan, order->streams, launcher, result));
+    result->notes = leftovers_describe(arena, order->site->home);
+    return SB_OK;
 }
 
 int init_main(init_order *order)

@@ -2,6 +2,7 @@
 
 #include "common/base/digest.h"
 #include "common/os/attributes.h"
+#include "launcher/run/linux/adopt.h"
 
 // Each level holds two descriptors.
 enum { DEPTH_MAX = 200 };
@@ -15,6 +16,8 @@ static SB_RESULT move_entries(os_dir from, os_dir to, int depth)
     SB_TRY(os_list(&arena, from, &entries));
     SB_EACH(entry, entries) {
         sb_error error = os_publish_no_replace(from, entry->name, to, entry->name);
+        if (error && entry->kind != OS_DIRECTORY && !adopt_file(from, entry->name, false))
+            error = os_publish_no_replace(from, entry->name, to, entry->name);
         SB_TRY(error && entry->kind == OS_DIRECTORY ? merge(from, entry->name, to, entry->name, depth + 1)
                                                     : error);
     }

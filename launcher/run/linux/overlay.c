@@ -38,7 +38,7 @@ static SB_RESULT mirror(dir_trail *real, dir_trail *layer, const char *name)
     os_status status;
     SB_TRY(trail_enter(real, name));
     SB_TRY(os_status_of(trail_top(real), &status));
-    SB_TRY(os_make_dir(trail_top(layer), name));
+    SB_TRY(error_unless(os_make_dir(trail_top(layer), name), SB_EXISTS));
     SB_TRY(trail_enter(layer, name));
     return os_set_mode(trail_top(layer), status.mode);
 }
@@ -55,14 +55,13 @@ static SB_RESULT leave_mirror(dir_trail *real, dir_trail *layer, sb_buffer *path
 
 // Whiteouts, not covering mounts: those would break `rm -rf` and `git add -A`. The paths come in
 // tree order. If a parent has moved since the survey, the secret has too, and the run is refused.
-static SB_RESULT build_layer(os_dir workspace, sb_texts hidden)
+static SB_RESULT add_to_layer(os_dir workspace, sb_texts paths, bool hide)
 {
     OS_SCOPED os_dir top = OS_NONE;
-    LINUX_TRY(mkdir(SKELETON_LAYER, 0700), "create", "the middle layer");
     SB_TRY(os_open_root(SKELETON_LAYER, &top));
     SCOPED_TRAIL real = {.root = workspace}, layer = {.root = top};
     SB_SCOPED_BUFFER at = {0};
-    SB_EACH(path, hidden) {
+    SB_EACH(path, paths) {
         SB_SCOPED_ARENA arena = {0};
         while (!path_below(buffer_text(&at), *path))
             SB_TRY(leave_mirror(&real, &layer, &at));
@@ -72,11 +71,24 @@ static SB_RESULT build_layer(os_dir workspace, sb_texts hidden)
             SB_TRY(mirror(&real, &layer, name));
             path_push(&at, name);
         }
-        LINUX_TRY(mknodat(trail_top(&layer), rest, S_IFCHR, 0), "hide", *path);
+        if (hide) {
+            LINUX_TRY(mknodat(trail_top(&layer), rest, S_IFCHR, 0), "hide", *path);
+        } else {
+            SB_TRY(mirror(&real, &layer, rest));
+            path_push(&at, rest);
+        }
     }
     while (at.size)
         SB_TRY(leave_mirror(&real, &layer, &at));
     return SB_OK;
+}
+
+// The overlay cannot copy up a directory of another owner or group, but it can our own stand-in.
+static SB_RESULT build_layer(os_dir workspace, const sb_view_plan *plan)
+{
+    LINUX_TRY(mkdir(SKELETON_LAYER, 0700), "create", "the middle layer");
+    SB_TRY(add_to_layer(workspace, plan->hidden, true));
+    return error_unless(add_to_layer(workspace, plan->foreign_dirs, false), SB_NOT_FOUND);
 }
 
 // The view's root is the draft's own directory, and has to pass on what the workspace would. An ACL that
@@ -116,15 +128,16 @@ sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *
     SB_TRY(site_identify(&arena, workspace, &id));
     if (strcmp(id, site->workspace_id) != 0)
         return error_new(SB_WORKSPACE_REPLACED, "the workspace was replaced as the run started");
-    if (plan->hidden.count)
-        SB_TRY(build_layer(workspace, plan->hidden));
+    bool layered = plan->hidden.count || plan->foreign_dirs.count;
+    if (layered)
+        SB_TRY(build_layer(workspace, plan));
 
     const char *draft = arena_format(&arena, SKELETON_DRAFTS "/%s/%s", plan->workspace_id, plan->draft);
     SB_TRY(pass_on_acl(workspace, path_join(&arena, draft, DRAFT_CONTENT)));
     // Without `volatile`, unmounting would wait for all of the disk's dirty data.
     mount_option options[] = {
-        {"lowerdir", arena_format(&arena, "%s" BY_DESCRIPTOR, plan->hidden.count ? SKELETON_LAYER ":" : "",
-                                  (int)workspace)},
+        {"lowerdir",
+         arena_format(&arena, "%s" BY_DESCRIPTOR, layered ? SKELETON_LAYER ":" : "", (int)workspace)},
         {"upperdir", path_join(&arena, draft, DRAFT_CONTENT)},
         {"workdir", path_join(&arena, draft, DRAFT_SCRATCH)},
         {"userxattr", NULL},

@@ -64,6 +64,24 @@ static SB_RESULT expose(sb_root *root, const char *path, bool writable)
     return SB_OK;
 }
 
+// Block devices hold every file there is, and a terminal may be the caller's own.
+static SB_RESULT expose_device(sb_root *root, const char *path)
+{
+    struct stat status;
+    os_handle tree;
+    if (lstat(path, &status) < 0)
+        return SB_OK; // one policy may serve machines with and without it
+    bool directory =
+        S_ISDIR(status.st_mode) && !path_below("/dev/pts", path) && !path_below("/dev/shm", path);
+    if (!directory &&
+        (!S_ISCHR(status.st_mode) || path_below("/dev/pts", path) || text_equal(path, "/dev/console")))
+        return error_new(SB_POLICY,
+                         "devices cannot name %s: it has to be a character device, and no terminal", path);
+    SB_TRY(linux_opened(open_tree(AT_FDCWD, path, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC), path, &tree));
+    place(root, (struct placement){.path = path, .kind = PLACE_TREE, .tree = tree});
+    return SB_OK;
+}
+
 sb_error root_begin(sb_site *site, sb_root *root)
 {
     *root = (sb_root){.site = site};
@@ -138,6 +156,8 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     sb_site *site = root->site;
     SB_EACH(path, plan->host_exposed)
         SB_TRY(expose(root, *path, false));
+    SB_EACH(path, plan->devices)
+        SB_TRY(expose_device(root, *path));
     // Nobody asked for these by name, and a run that lacks one is no less safe.
     SB_EACH(path, plan->toolchains)
         sb_ignore(expose(root, *path, false));

@@ -14,7 +14,7 @@
 #define EVERY_ROLE                                                                                   \
     "read write poll ppoll close brk mmap munmap mremap mprotect madvise exit exit_group getrandom " \
     "clock_gettime clock_nanosleep restart_syscall rt_sigprocmask rt_sigaction rt_sigreturn futex "  \
-    "getpid gettid sysinfo "
+    "geteuid getegid getpid gettid sysinfo "
 #define READING \
     "openat openat2 statx newfstatat fstat fstatfs getdents64 lseek pread64 readlink readlinkat flock "
 #define WRITING "pwrite64 ftruncate fsync mkdirat renameat renameat2 unlinkat "
@@ -30,7 +30,7 @@ static const struct {
     {"launcher", EVERY_ROLE THREADS "openat2 flock recvmsg wait4 pidfd_send_signal pipe2 splice tee lseek"},
     {"fsreader", EVERY_ROLE READING},
     {"fswriter", EVERY_ROLE READING WRITING THREADS MODES
-     "sync_file_range copy_file_range sendfile linkat symlinkat fchown getegid "
+     "sync_file_range copy_file_range sendfile linkat symlinkat fchown "
      "fgetxattr flistxattr fsetxattr fremovexattr"},
     {"journald", EVERY_ROLE READING WRITING},
 };
@@ -145,6 +145,20 @@ static scmp_filter_ctx rename_filter(void)
     return filter;
 }
 
+static scmp_filter_ctx write_filter(void)
+{
+    scmp_filter_ctx filter = rename_filter();
+    add_calls(filter, SCMP_ACT_NOTIFY, "creat truncate chmod fchmodat utimensat link linkat");
+    for (uint32_t access = O_WRONLY; access <= O_RDWR; access++) {
+        uint32_t mask = O_ACCMODE | O_EXCL; // an exclusive open changes no file that exists
+        check(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(open), 1,
+                               SCMP_A1(SCMP_CMP_MASKED_EQ, mask, access)));
+        check(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(openat), 1,
+                               SCMP_A2(SCMP_CMP_MASKED_EQ, mask, access)));
+    }
+    return filter;
+}
+
 int main(void)
 {
     check(seccomp_api_set(5)); // the filters are for the user's kernel, not for the one that builds them
@@ -153,5 +167,6 @@ int main(void)
         print(roles[i].name, role_filter(roles[i].name, roles[i].calls));
     print("command", command_filter());
     print("renames", rename_filter());
+    print("writes", write_filter());
     return fflush(stdout) != 0;
 }

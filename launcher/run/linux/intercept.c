@@ -1,9 +1,10 @@
-#include "launcher/run/linux/renames.h"
+#include "launcher/run/linux/intercept.h"
 
 #include "common/os/linux/native.h"
 #include "common/os/linux/seccomp.h"
 #include "common/os/volume.h"
 #include "common/paths/path.h"
+#include "launcher/run/linux/adopt.h"
 #include "launcher/run/linux/lift.h"
 
 #include <fcntl.h>
@@ -20,27 +21,32 @@
 // we have taken up; the second switches to init on the same core.
 #define WAIT_KILLABLE (1UL << 5)
 #define SET_FLAGS SECCOMP_IOW(4, __u64)
-enum { SYNCHRONOUS_WAKE_UP = 1 };
+enum { SYNCHRONOUS_WAKE_UP = 1, HOPS_MAX = 40 };
 
-// One of a rename's two names, as init reaches it.
+// A path in a call, as init reaches it.
 typedef struct {
     os_dir parent;
     const char *name;
     char path[PATH_MAX];
-} rename_end;
+} call_path;
 
-os_handle renames_intercept(void)
+// Set by the command's process while it still runs on init's memory.
+static bool watches_writes;
+
+os_handle intercept_begin(bool writes)
 {
+    watches_writes = writes;
+    const struct sock_fprog *filter = writes ? &seccomp_writes : &seccomp_renames;
     unsigned long flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
-    long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE, &seccomp_renames);
+    long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE, filter);
     if (listener < 0 && errno == EINVAL)
-        listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &seccomp_renames);
+        listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, filter);
     if (listener >= 0)
         ioctl((int)listener, SET_FLAGS, SYNCHRONOUS_WAKE_UP);
     return listener < 0 ? OS_NONE : listener;
 }
 
-static bool read_path(pid_t caller, uint64_t address, rename_end *end)
+static bool read_path(pid_t caller, uint64_t address, call_path *end)
 {
     // In two pieces, since the page after the text's own may not be there.
     size_t first = PATH_MAX - address % PATH_MAX;
@@ -56,13 +62,8 @@ static bool read_path(pid_t caller, uint64_t address, rename_end *end)
     return *end->name;
 }
 
-static bool locate(pid_t caller, int base, uint64_t address, rename_end *end)
+static bool open_parent(os_dir start, call_path *end)
 {
-    char link[64];
-    if (!read_path(caller, address, end))
-        return false;
-    (void)snprintf(link, sizeof link, base == AT_FDCWD ? "/proc/%d/cwd" : "/proc/%d/fd/%d", caller, base);
-    OS_SCOPED os_dir start = *end->path == '/' ? OS_NONE : open(link, O_PATH | O_DIRECTORY | O_CLOEXEC);
     const char *parent = end->name == end->path ? "." : end->name == end->path + 1 ? "/" : end->path;
     if (parent == end->path)
         end->path[end->name - end->path - 1] = 0;
@@ -72,20 +73,62 @@ static bool locate(pid_t caller, int base, uint64_t address, rename_end *end)
     return end->parent != OS_NONE;
 }
 
-static bool is_directory(const rename_end *end)
+static bool locate(pid_t caller, int base, uint64_t address, call_path *end)
+{
+    char link[64];
+    if (!read_path(caller, address, end))
+        return false;
+    (void)snprintf(link, sizeof link, base == AT_FDCWD ? "/proc/%d/cwd" : "/proc/%d/fd/%d", caller, base);
+    OS_SCOPED os_dir start = *end->path == '/' ? OS_NONE : open(link, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return open_parent(start, end);
+}
+
+static bool follow_links(call_path *end)
+{
+    for (int hops = 0; hops < HOPS_MAX; hops++) {
+        char target[PATH_MAX];
+        ssize_t size = readlinkat(end->parent, end->name, target, sizeof target - 1);
+        if (size < 0)
+            return true;
+        *(char *)mempcpy(end->path, target, (size_t)size) = 0;
+        end->name = path_name(end->path);
+        OS_SCOPED os_dir start = os_take(&end->parent);
+        if (!open_parent(start, end))
+            break;
+    }
+    return false;
+}
+
+static bool is_directory(const call_path *end)
 {
     os_status status;
     return !os_status_at(end->parent, end->name, &status) && status.kind == OS_DIRECTORY;
 }
 
+// Opens, changes of mode or time, and links.
+static void prepare_change(const struct seccomp_notif *call, call_path *file)
+{
+    int number = call->data.nr;
+    bool based =
+        number == SYS_openat || number == SYS_fchmodat || number == SYS_utimensat || number == SYS_linkat;
+    bool links = number == SYS_link || number == SYS_linkat;
+    bool writes = number == SYS_open || number == SYS_openat || number == SYS_creat || number == SYS_truncate;
+    if (locate((pid_t)call->pid, based ? (int)call->data.args[0] : AT_FDCWD, call->data.args[based], file) &&
+        (links || follow_links(file)))
+        sb_ignore(adopt_file(file->parent, file->name, writes));
+}
+
 // True if the rename has been done. Only trying it tells whether the overlay would refuse.
-static bool attempt(const struct seccomp_notif *call, rename_end *from, rename_end *to)
+static bool attempt_rename(const struct seccomp_notif *call, call_path *from, call_path *to)
 {
     const __u64 *argument = call->data.args;
     bool plain = call->data.nr == SYS_rename;
     unsigned flags = call->data.nr == SYS_renameat2 ? (unsigned)argument[4] : 0;
-    if (!locate((pid_t)call->pid, plain ? AT_FDCWD : (int)argument[0], argument[plain ? 0 : 1], from) ||
-        (!is_directory(from) && !(flags & RENAME_EXCHANGE)) ||
+    if (!locate((pid_t)call->pid, plain ? AT_FDCWD : (int)argument[0], argument[plain ? 0 : 1], from))
+        return false;
+    if (watches_writes)
+        sb_ignore(adopt_file(from->parent, from->name, false));
+    if ((!is_directory(from) && !(flags & RENAME_EXCHANGE)) ||
         !locate((pid_t)call->pid, plain ? AT_FDCWD : (int)argument[2], argument[plain ? 1 : 3], to))
         return false;
     if (renameat2(from->parent, from->name, to->parent, to->name, flags) == 0)
@@ -99,14 +142,18 @@ static bool attempt(const struct seccomp_notif *call, rename_end *from, rename_e
     return false;
 }
 
-void renames_serve(os_handle listener)
+void intercept_serve(os_handle listener)
 {
     struct seccomp_notif call = {0};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
         return;
-    rename_end from, to;
+    call_path from, to;
     from.parent = to.parent = OS_NONE;
-    bool done = attempt(&call, &from, &to);
+    bool renames =
+        call.data.nr == SYS_rename || call.data.nr == SYS_renameat || call.data.nr == SYS_renameat2;
+    bool done = renames && attempt_rename(&call, &from, &to);
+    if (!renames)
+        prepare_change(&call, &from);
     os_close(&from.parent);
     os_close(&to.parent);
     errors_release();
