@@ -80,9 +80,14 @@ static transaction_choice expendable(round_state *self)
             self->ledger.undo_bytes += record->info.undo_bytes;
         }
     }
+    if (choice.count)
+        qsort(choice.items, choice.count, sizeof(sb_transaction *), newest_first);
+    // One that is spared only for being among the newest is due as soon as it no longer is.
+    self->ledger.oldest = os_now();
+    for (size_t i = 0; i < SB_MIN(choice.count, ALWAYS_KEPT); i++)
+        self->ledger.oldest = SB_MIN(self->ledger.oldest, choice.items[i]->info.updated);
     if (choice.count <= ALWAYS_KEPT)
         return (transaction_choice){0};
-    qsort(choice.items, choice.count, sizeof(sb_transaction *), newest_first);
     choice = (transaction_choice){choice.items + ALWAYS_KEPT, choice.count - ALWAYS_KEPT};
     qsort(choice.items, choice.count, sizeof(sb_transaction *), largest_first);
     return choice;
@@ -99,7 +104,6 @@ static SB_RESULT choose(round_state *self)
     SB_EACH(record, choice)
         if (self->ledger.undo_bytes > goal && (*record)->info.undo_bytes)
             SB_TRY(expire(self, *record, "history is over its size"));
-    self->ledger.oldest = os_now();
     SB_EACH(record, self->records)
         if (holds_copies(record) && record->info.updated >= self->sweep.cutoff)
             self->ledger.oldest = SB_MIN(self->ledger.oldest, record->info.updated);

@@ -94,8 +94,8 @@ static SB_RESULT await(supervision *self, sb_arena *arena, sb_denial *denial)
             SB_TRY(os_wait_readable(streams, SB_COUNT(streams), timeout, &ready));
         if (ready == DEATH && reaped(self->deaths, self->command, &self->status))
             break;
-        if (ready == CALL)
-            intercept_serve(self->order->listener);
+        if (ready == CALL && !intercept_serve(self->order->listener))
+            streams[CALL] = OS_NONE;
         if (ready == LAUNCHER)
             SB_TRY(pass_signal_on(self->launcher, self->command));
         int64_t now = os_elapsed();

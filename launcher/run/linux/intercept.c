@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <linux/openat2.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -142,11 +143,14 @@ static bool attempt_rename(const struct seccomp_notif *call, call_path *from, ca
     return false;
 }
 
-void intercept_serve(os_handle listener)
+bool intercept_serve(os_handle listener)
 {
+    struct pollfd state = {listener, POLLIN, 0};
+    if (poll(&state, 1, 0) <= 0 || !(state.revents & POLLIN))
+        return !(state.revents & POLLHUP);
     struct seccomp_notif call = {0};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
-        return;
+        return true;
     call_path from, to;
     from.parent = to.parent = OS_NONE;
     bool renames =
@@ -159,4 +163,5 @@ void intercept_serve(os_handle listener)
     errors_release();
     struct seccomp_notif_resp reply = {.id = call.id, .flags = done ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE};
     ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &reply);
+    return true;
 }

@@ -9,5 +9,5 @@
 // In the command's process. Renames always come to init; with `writes`, so does every change to a file.
 // OS_NONE where another supervisor already has the kernel's one listener: the overlay then refuses.
 os_handle intercept_begin(bool writes);
-// In init, when the listener is readable.
-void intercept_serve(os_handle listener);
+// In init, when the listener is readable. False once no process is left that could call.
+bool intercept_serve(os_handle listener);
