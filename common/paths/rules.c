@@ -2,6 +2,7 @@
 
 #include "common/base/digest.h"
 #include "common/base/text.h"
+#include "common/paths/git_credentials.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
 
@@ -63,6 +64,11 @@ static bool matches(const pattern_list *list, const char *path, bool is_director
     return list->count && patterns_match(list, path, is_directory) == PATTERN_MATCHES;
 }
 
+static bool is_git_config(const char *name)
+{
+    return text_equal(name, "config") || text_equal(name, "config.worktree");
+}
+
 static rule_verdict git_verdict(rule_verdict parent, const char *path, bool is_directory)
 {
     const char *name = path_name(path);
@@ -76,7 +82,7 @@ static rule_verdict git_verdict(rule_verdict parent, const char *path, bool is_d
         return strstr(inside, "/.git/") ? RULE_HELD : 0;
     for (size_t i = 0; i < SB_COUNT(git_executes); i++)
         if (text_equal(name, git_executes[i]))
-            return RULE_HELD;
+            return is_git_config(name) && !is_directory ? RULE_HELD | RULE_SUSPECT : RULE_HELD;
     return 0;
 }
 
@@ -189,6 +195,9 @@ bool rules_find_secret_behind(os_dir dir, const char *name, const char *link_nam
     sb_error error = content_load(dir, name, SUSPECT_MAX, &content);
     if (error)
         return error->code != SB_NOT_FOUND;
+    SB_SCOPED_BUFFER clean = {0};
+    if (is_git_config(link_name))
+        return git_credentials_remove(buffer_bytes(&content), &clean);
     // Dropping NULs also reads what was saved as UTF-16.
     size_t kept = 0;
     for (size_t i = 0; i < content.size; i++)

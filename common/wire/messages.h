@@ -113,6 +113,7 @@ extern const char *const kind_names[],
     F(TEXTS, hidden, SB_PATH_MAX) \
     F(TEXTS, host_hidden, SB_PATH_MAX) \
     F(TEXTS, host_exposed, SB_PATH_MAX) \
+    F(TEXTS, substitutes, SB_ARGUMENT_MAX) \
     F(TEXTS, foreign_dirs, SB_PATH_MAX) \
     F(BOOL, foreign_files, ) \
     F(TEXTS, devices, SB_PATH_MAX) \

@@ -248,6 +248,11 @@ static SB_RESULT compare_entry(walk *self, const os_entry *entry, size_t parent_
     sb_change change = {.before.target = "", .hidden = survey_hides(here->old, old)};
     bool removed;
     SB_TRY(read_new(self, entry, &change.after, &removed));
+    // What the run changed was a stand-in, and the real file has to keep its credentials.
+    if (change.hidden && change.after.kind == OS_FILE && listing_is_git_config(old)) {
+        remark(self, &self->remarks->git_config);
+        change.after = change.before;
+    }
     if (change.hidden)
         old = NULL;
     else if (old || removed)

@@ -10,7 +10,7 @@ typedef struct {
 } seal_tally;
 
 typedef struct {
-    seal_tally special, reserved, privileged;
+    seal_tally special, reserved, privileged, git_config;
     bool root_mode;
 } seal_remarks;
 

@@ -98,7 +98,10 @@ static void look_for_secrets(const sb_site *site, open_run *run, os_handle reque
 static void hear(void *context, const char *name, bool appeared)
 {
     open_run *run = context;
-    rule_verdict verdict = rules_step(&run->rules, 0, name, false) | rules_step(&run->rules, 0, name, true);
+    // A report names no directory, so the name is judged as if it were anywhere, a git directory included.
+    SB_SCOPED_ARENA arena = {0};
+    rule_verdict verdict = rules_step(&run->rules, 0, name, false) | rules_step(&run->rules, 0, name, true) |
+                           rules_step(&run->rules, RULE_IN_GIT, arena_format(&arena, ".git/%s", name), false);
     if (verdict & RULE_SUSPECT || (appeared && verdict & RULE_HIDDEN))
         run->guard.survey_at = 0;
     else if (appeared)

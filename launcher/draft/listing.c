@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+bool listing_is_git_config(const listed_entry *entry)
+{
+    return entry->kind == OS_FILE &&
+           (entry->verdict & (RULE_IN_GIT | RULE_SUSPECT | RULE_HIDDEN)) == (RULE_IN_GIT | RULE_SUSPECT);
+}
+
 bool listing_is_notable(const listed_entry *entry)
 {
     return entry->verdict & (RULE_HIDDEN | RULE_SUSPECT) ||

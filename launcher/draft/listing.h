@@ -38,4 +38,5 @@ SB_RESULT listing_read(sb_arena *arena, os_dir dir, const listing_order *order, 
 sb_listing *listing_unreadable(sb_arena *arena);
 const char *listing_name(const sb_listing *listing, const listed_entry *entry);
 const listed_entry *listing_find(const sb_listing *listing, const char *name);
+bool listing_is_git_config(const listed_entry *entry);
 bool listing_is_notable(const listed_entry *entry);

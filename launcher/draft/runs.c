@@ -113,6 +113,7 @@ sb_error drafter_plan_view(const sb_call *call)
         .host_hidden = policy.stored.host_hidden,
         .host_exposed = policy.stored.host_exposed,
         .git_config = drafter->git.identity,
+        .substitutes = run->survey.substitutes,
         .foreign_dirs = run->survey.foreign_dirs,
         .foreign_files = run->survey.foreign_files,
         .devices = policy.devices,

@@ -8,6 +8,7 @@
 #include "launcher/draft/links.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool link_needs_saying(const open_run *run, const link_view *view, const char *path)
 {
@@ -32,6 +33,34 @@ static rule_verdict verdict_through_links(const open_run *run, const sb_change *
     return verdict;
 }
 
+static bool will_exist(const open_run *run, sb_arena *arena, const char *directory, const char *name)
+{
+    survey_dir *dir;
+    const char *path = path_join(arena, directory, name);
+    const sb_change *change = change_find(run->draft.changes, path);
+    return change ? change->after.kind != OS_ABSENT : survey_locate(&run->survey, path, &dir) != NULL;
+}
+
+// Git takes any directory with a HEAD and objects for a repository, whatever its name, and obeys its
+// configuration when someone runs git there.
+static bool arms_bare_repository(const open_run *run, const sb_change *change)
+{
+    const char *name = path_name(change->path);
+    bool completes =
+        change->before.kind == OS_ABSENT && (text_equal(name, "HEAD") || text_equal(name, "objects"));
+    bool configures =
+        text_equal(name, "config") || text_equal(name, "commondir") || text_equal(name, "hooks");
+    if (!completes && !configures && !strstr(change->path, "hooks/"))
+        return false;
+    SB_SCOPED_ARENA arena = {0};
+    const char *directory = path_parent(&arena, change->path);
+    if (!completes && !configures && !text_equal(path_name(directory), "hooks"))
+        return false;
+    directory = completes || configures ? directory : path_parent(&arena, directory);
+    return will_exist(run, &arena, directory, "HEAD") &&
+           (will_exist(run, &arena, directory, "objects") || will_exist(run, &arena, directory, "commondir"));
+}
+
 static void judge(const sb_site *site, open_run *run)
 {
     sb_draft *draft = &run->draft;
@@ -44,6 +73,7 @@ static void judge(const sb_site *site, open_run *run)
         change->hidden |= (verdict & RULE_BARRED) != 0;
         change->denied = verdict & RULE_DENIED;
         change->held = (change->held && verdict & RULE_SUSPECT) || verdict & (RULE_HELD | RULE_SECRET) ||
+                       (!(verdict & RULE_IN_GIT) && arms_bare_repository(run, change)) ||
 
                        (change->after.kind == OS_SYMLINK && link_needs_saying(run, &view, change->path));
         draft->header.info.held += change->held;
@@ -70,6 +100,7 @@ sb_error seal(const sb_site *site, open_run *run)
     SB_TRY(compare_trees(site, run, &remarks));
     note(run, remarks.special, "skipped a socket, FIFO or device");
     note(run, remarks.reserved, "skipped a reserved name");
+    note(run, remarks.git_config, "skipped a change to a git configuration that holds credentials");
     note(run, remarks.privileged, "dropped a setuid or setgid bit");
     note(run, (seal_tally){remarks.root_mode, site->workspace_path},
          "skipped a change to the workspace's own mode");

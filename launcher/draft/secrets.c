@@ -1,12 +1,25 @@
 #include "launcher/draft/secrets.h"
 
 #include "common/base/text.h"
+#include "common/paths/git_credentials.h"
 #include "common/paths/path.h"
+#include "common/store/content.h"
 #include "common/store/tree.h"
 #include "launcher/draft/links.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+// Git cannot work without its configuration, so a run gets it without the credentials.
+static void substitute_git_config(sb_survey *survey, os_dir handle, const char *path, const char *name)
+{
+    SB_SCOPED_BUFFER config = {0}, clean = {0};
+    if (content_load(handle, name, SB_ARGUMENT_MAX, &config))
+        return;
+    git_credentials_remove(buffer_bytes(&config), &clean);
+    SB_PUSH(&survey->arena, &survey->substitutes, path_join(&survey->arena, path, name));
+    SB_PUSH(&survey->arena, &survey->substitutes, arena_text(&survey->arena, buffer_text(&clean)));
+}
 
 static SB_RESULT inspect(secret_search *search, survey_dir *dir, os_dir handle, const char *path,
                          const listed_entry *entry)
@@ -23,6 +36,8 @@ static SB_RESULT inspect(secret_search *search, survey_dir *dir, os_dir handle, 
         SB_PUSH(arena, &search->links, (rule_target){path_join(arena, path, name), entry->verdict});
     if (!hidden || entry->kind != OS_FILE)
         return SB_OK;
+    if (listing_is_git_config(entry))
+        substitute_git_config(search->survey, handle, path, name);
     os_status status;
     if (os_status_at(handle, name, &status) || status.links != 1)
         SB_PUSH(arena, &search->shared, entry->inode);

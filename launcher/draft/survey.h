@@ -28,6 +28,7 @@ typedef struct {
     int64_t start;
     sb_texts hidden; // the outermost hidden paths, each directory's together
     SB_LIST(rule_target) targets;
+    sb_texts substitutes;  // pairs: a hidden path, then what a run reads there instead
     sb_texts foreign_dirs; // visible, and of another owner or group
     bool foreign_files;
     bool same_clock; // else no listing can be trusted to be fresh

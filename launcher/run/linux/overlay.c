@@ -83,11 +83,32 @@ static SB_RESULT add_to_layer(os_dir workspace, sb_texts paths, bool hide)
     return SB_OK;
 }
 
+// Each takes the place of a whiteout. Below a hidden directory there is none, and nothing to do.
+static SB_RESULT add_substitutes(sb_texts pairs)
+{
+    OS_SCOPED os_dir layer = OS_NONE;
+    SB_TRY(os_open_root(SKELETON_LAYER, &layer));
+    SCOPED_CURSOR cursor = cursor_at(layer);
+    for (size_t i = 0; i + 1 < pairs.count; i += 2) {
+        OS_SCOPED os_file file = OS_NONE;
+        os_dir parent;
+        os_status status;
+        SB_TRY(cursor_status(&cursor, pairs.items[i], &parent, &status));
+        if (status.kind != OS_SPECIAL)
+            continue;
+        SB_TRY(os_remove(parent, path_name(pairs.items[i]), OS_SPECIAL));
+        SB_TRY(os_create_file(parent, path_name(pairs.items[i]), &file));
+        SB_TRY(os_write_at(file, 0, bytes_of(pairs.items[i + 1])));
+    }
+    return SB_OK;
+}
+
 // The overlay cannot copy up a directory of another owner or group, but it can our own stand-in.
 static SB_RESULT build_layer(os_dir workspace, const sb_view_plan *plan)
 {
     LINUX_TRY(mkdir(SKELETON_LAYER, 0700), "create", "the middle layer");
     SB_TRY(add_to_layer(workspace, plan->hidden, true));
+    SB_TRY(add_substitutes(plan->substitutes));
     return error_unless(add_to_layer(workspace, plan->foreign_dirs, false), SB_NOT_FOUND);
 }
 
