@@ -3,8 +3,12 @@
 
 UNIT_SUITES := $(filter-out support,$(notdir $(patsubst %/,%,$(sort $(dir $(wildcard tests/unit/*/*.c))))))
 
+# A role that a suite serves to the one that it tests.
+PEER_fswriter := journald
+
 # $(call tested_by,FLAVOUR,SUITE)
-tested_by = $(call parts_of,$(1),$(filter-out common,$(patsubst host,ysb,$(2))))
+tested_by = $(call objects,$(1),$(call body_of,$(PEER_$(2)))) \
+            $(call parts_of,$(1),$(filter-out common,$(patsubst host,ysb,$(2))))
 
 # $(call unit_suite,FLAVOUR,SUITE,TARGET)
 define unit_suite
