@@ -134,6 +134,8 @@ static scmp_filter_ctx command_filter(void)
     add_flag(filter, refuse, SCMP_SYS(unshare), CLONE_NEWUSER);
     add_when(filter, refuse, SCMP_SYS(ioctl), 1, TIOCSTI);
     add_when(filter, refuse, SCMP_SYS(ioctl), 1, TIOCLINUX);
+    // Init has the command's uid. Left without descriptors, it could no longer measure the run.
+    add_when(filter, refuse, SCMP_SYS(prlimit64), 0, 1);
     refuse_other_sockets(filter);
     return filter;
 }
