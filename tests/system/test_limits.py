@@ -1,0 +1,31 @@
+"""Past a limit the answer names it, and nothing is committed."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "script"),
+    [
+        ("draftEntries", 10, "seq 50 | xargs touch"),
+        ("draftBytes", 100_000, "for n in 1 2 3 4; do yes | head -c 60000 > f$n; done"),
+        ("fileBytes", 100_000, "yes | head -c 200000 > f"),
+    ],
+)
+def test_draft_limit(box, limit, value, script):
+    box.set_policy({"limits": {limit: value}})
+    assert limit in box.run(script, "--commit", code=125).stderr
+    assert box.tree() == {}
+
+
+def test_process_limit(box):
+    box.set_policy({"limits": {"processes": 20}})
+    program = """
+import os, signal
+for count in range(60):
+    try:
+        os.fork() or signal.pause()
+    except BlockingIOError:
+        break
+print(count)
+"""
+    assert 10 <= int(box.python(program)) <= 20

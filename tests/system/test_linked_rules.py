@@ -1,0 +1,58 @@
+"""Rules follow what a name leads to."""
+
+import pytest
+
+SECRET = "made-up-secret"
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "inside", "content"),
+    [
+        (".npmrc", "conf/npmrc", "", f"_authToken={SECRET}"),
+        ("server.pem", "conf/blob", "", f"-----BEGIN PRIVATE KEY-----\n{SECRET}"),
+        (".aws", "conf/aws", "/credentials", SECRET),
+        ("secrets", "conf/vault", "/a", SECRET),
+    ],
+)
+def test_the_target_of_a_hidden_link_is_hidden(box, link, target, inside, content):
+    box.set_policy({"filesystem": {"denyRead": ["secrets"]}})
+    box.write({target + inside: content})
+    script = f"cat {link}{inside} {target}{inside} || :"
+    assert SECRET in box.output(script)
+    (box / link).symlink_to(target)
+    assert box.output(script) == ""
+
+
+def test_a_linked_certificate_stays_visible(box):
+    box.write({"conf/blob": "public"})
+    (box / "server.pem").symlink_to("conf/blob")
+    assert box.output("cat server.pem") == "public"
+
+
+def test_a_chain_of_links_and_a_hard_link_to_its_end(box):
+    box.write({"real/blob": SECRET})
+    box.shell("ln -s real conf; ln -s conf/blob middle; ln -s middle .env; ln real/blob twin")
+    assert box.output("cat .env middle conf/blob real/blob twin || :") == ""
+
+
+@pytest.mark.parametrize("name", ["Cargo.lock", "conf/lock"])
+def test_the_target_of_a_denied_link_is_denied(box, name):
+    box.set_policy({"filesystem": {"denyWrite": ["Cargo.lock"]}})
+    box.write({"conf/lock": "1"})
+    (box / "Cargo.lock").symlink_to("conf/lock")
+    box.draft(f"echo 2 > {name}")
+    assert box.refused("denied", "commit", "--allow-held")["paths"] == ["conf/lock"]
+
+
+@pytest.mark.parametrize(
+    ("links", "script", "path"),
+    [
+        ("touch b; ln -s b a; ln -s a .envrc", "rm a; echo 1 > a", "a"),
+        ("mkdir -p real/vs; ln -s real cfg; ln -s cfg/vs .vscode", "rm cfg; mkdir -p cfg/vs", "cfg"),
+        ("ln -s absent .envrc", "echo 1 > absent", "absent"),
+    ],
+)
+def test_every_step_from_a_held_link_is_held(box, links, script, path):
+    box.shell(links)
+    box.draft(script)
+    assert path in box.refused("held", "commit")["paths"]
