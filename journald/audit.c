@@ -13,6 +13,7 @@ sb_error audit_append(const sb_call *call)
 {
     SCOPED_LOG log = NO_LOG;
     const sb_audit_entry *entry = call->request;
+    ((journal_client *)call->role)->runs_commands |= entry->event == EVENT_RUN_STARTED;
     sb_error error = open_audit(call, true, &log);
     if (error_is(error, SB_DAMAGED))
         return error_remedy(error, "Move that file out of the state root; a new audit log then begins.");

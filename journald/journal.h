@@ -18,6 +18,7 @@ typedef struct {
     os_file claim_lock;
     os_file replacement;
     record_writer rewriting;
+    bool runs_commands;
 } journal_client;
 
 // history.c

@@ -26,6 +26,12 @@ static const sb_route role_routes[] = {
     {0},
 };
 
+// From the start of its run, which is before any command exists, a launcher can say nothing else.
+static const sb_route launcher_routes[] = {
+    {audit_entry_schema, audit_append},
+    {0},
+};
+
 static SB_RESULT set_up(int argc, char **argv, sb_site *site, os_dir *journal)
 {
     SB_TRY(site_refuse_inside_sandbox());
@@ -49,8 +55,10 @@ static int serve_all(journal_client *clients)
         }
         if (ready < 0 && os_wait_readable(inputs, CHANNELS, OS_FOREVER, &ready))
             return 1;
-        sb_error error =
-            serve_one(&clients[ready].channel, ready ? role_routes : host_routes, &clients[ready]);
+        const sb_route *routes = !ready                         ? host_routes
+                                 : clients[ready].runs_commands ? launcher_routes
+                                                                : role_routes;
+        sb_error error = serve_one(&clients[ready].channel, routes, &clients[ready]);
         if (error) {
             code |= error->code != SB_CLOSED;
             history_drop_claim(&clients[ready]);

@@ -128,6 +128,13 @@ static const char *read_count(const parser *in, const setting *self, json_t *val
     return json_integer_value(value) > 0 ? NULL : "a whole number above zero";
 }
 
+static const char *read_output_size(const parser *in, const setting *self, json_t *value)
+{
+    return read_count(in, self, value) || in->policy->output_bytes > SB_OUTPUT_MAX
+               ? "a whole number from 1 to 7340032"
+               : NULL;
+}
+
 static bool is_text(json_t *value, const char *text)
 {
     return json_is_string(value) && text_equal(json_string_value(value), text);
@@ -175,6 +182,7 @@ static const setting settings[] = {
     {"limits.timeoutMs", read_count, AT(stored.timeout_ms), 0},
     {"limits.processes", read_count, AT(stored.processes), 0},
     {"limits.memoryBytes", read_count, AT(memory_bytes), 0},
+    {"limits.outputBytes", read_output_size, AT(output_bytes), 0},
     {"limits.draftEntries", read_count, AT(stored.draft_entries), 0},
     {"limits.draftBytes", read_count, AT(stored.draft_bytes), 0},
     {"limits.fileBytes", read_count, AT(stored.file_bytes), 0},
@@ -227,7 +235,8 @@ static SB_RESULT read_json(const parser *in, sb_bytes text)
 sb_error policy_parse(sb_arena *arena, const sb_site *site, const sb_policy_source *source,
                       sb_parsed_policy *policy)
 {
-    *policy = (sb_parsed_policy){.stored = defaults, .memory_bytes = os_memory() / 2};
+    *policy =
+        (sb_parsed_policy){.stored = defaults, .memory_bytes = os_memory() / 2, .output_bytes = 2 * SB_MIB};
     if (!*source->name && !source->json.size)
         return SB_OK;
     return error_wrap(read_json(&(parser){arena, site, policy}, text_without_bom(source->json)), SB_POLICY,

@@ -12,6 +12,7 @@ enum {
     SB_ARGUMENT_MAX = 1 << 20,
     SB_POLICY_MAX = 1 << 20,
     SB_PIECE_MAX = 1 << 20,
+    SB_OUTPUT_MAX = 7 << 20, // two of them fit in a frame
 };
 
 #define SB_ANY UINT64_MAX
@@ -101,6 +102,7 @@ extern const char *const kind_names[],
     F(TEXTS, environment, SB_ARGUMENT_MAX) \
     F(TEXTS, allow_read, SB_PATH_MAX) \
     F(UINT, timeout_ms, INT32_MAX) \
+    F(BOOL, keep_output, ) \
     F(BOOL, pty, ) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX)
@@ -127,6 +129,7 @@ extern const char *const kind_names[],
     F(UINT, timeout_ms, INT32_MAX) \
     F(UINT, processes, SB_ANY) \
     F(UINT, memory_bytes, SB_ANY) \
+    F(UINT, output_bytes, SB_OUTPUT_MAX) \
     F(BOOL, pty, ) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX)
@@ -147,6 +150,12 @@ extern const char *const kind_names[],
     F(TEXTS, hard_limits, SB_ID_MAX) \
     F(TEXTS, best_effort_limits, SB_ID_MAX)
 
+// A stream's head and tail: `dropped` bytes are missing at offset `cut_at`.
+#define KEPT_OUTPUT(F) \
+    F(BYTES, text, SB_OUTPUT_MAX) \
+    F(UINT, dropped, SB_ANY) \
+    F(UINT, cut_at, SB_OUTPUT_MAX)
+
 // Something that the sandbox refused a run. `policy` is the JSON that would allow more.
 #define DENIAL(F) \
     F(TEXT, code, SB_ID_MAX) \
@@ -165,6 +174,8 @@ extern const char *const kind_names[],
     F(UINT, duration_ms, SB_ANY) \
     F(BOOL, audit_failed, ) \
     F(TEXTS, notes, SB_WORDS_MAX) \
+    F(STRUCT, output, kept_output) \
+    F(STRUCT, errors, kept_output) \
     F(STRUCT, denial, denial) \
     F(STRUCT, isolation, isolation)
 
@@ -388,6 +399,7 @@ extern const char *const kind_names[],
     M(cancel_run, CANCEL_RUN) \
     M(resize_run, RESIZE_RUN) \
     M(isolation, ISOLATION) \
+    M(kept_output, KEPT_OUTPUT) \
     M(denial, DENIAL) \
     M(run_result, RUN_RESULT) \
     M(seal_draft, SEAL_DRAFT) \

@@ -73,11 +73,23 @@ static void add_draft(sb_buffer *document, const sb_run *run)
     document_close(document, ']');
 }
 
+static json_t *value_of_output(const sb_kept_output *output)
+{
+    json_t *value = json_pack("{sI so}", "dropped", (json_int_t)output->dropped, "cutAt",
+                              integer_or_null(output->dropped, output->cut_at));
+    value_set_text(value, "text", output->text);
+    return value;
+}
+
 void report_compose(sb_buffer *document, const sb_run *run, sb_error failure)
 {
     document_open(document, NULL, '{');
     add_ending(document, run);
     add_draft(document, run);
+    if (run->keeps_output) {
+        document_add(document, "stdout", value_of_output(&run->result.output));
+        document_add(document, "stderr", value_of_output(&run->result.errors));
+    }
     document_add(document, "auditFailed",
                  json_boolean(run->result.audit_failed || run->outcome.audit_failed));
     document_open(document, "denials", '[');

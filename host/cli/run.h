@@ -11,6 +11,7 @@ typedef struct {
     int signal;       // the last one that asked us to end
     sb_policy_source policy;
     const char *id;
+    bool keeps_output;
     bool launched; // from here on, stdout is the command's
     bool ended;
     sb_run_result result;

@@ -47,6 +47,7 @@ static SB_RESULT describe(sb_host *host, sb_plan_view *request)
     sb_ignore(os_current_dir(&host->arena, &request->directory));
     SB_EACH(path, host->options.values[OPTION_ALLOW_READ])
         SB_TRY(add_readable(&host->arena, *path, &request->allow_read));
+    request->keep_output = host_flag(host, OPTION_KEEP_OUTPUT);
     request->pty = wants_terminal(host);
     if (request->pty) {
         sb_resize_run size = terminal_size();
@@ -85,6 +86,7 @@ static SB_RESULT plan(sb_run *run, sb_view_plan *view)
     SB_TRY(group_add(&run->group, ROLE_DRAFTER));
     SB_TRY(describe(host, &request));
     run->policy = request.policy;
+    run->keeps_output = request.keep_output;
     SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&request)));
     SB_TRY(group_add(&run->group, ROLE_JOURNALD));
     SB_TRY(group_request(&run->group, ROLE_JOURNALD, SB_MESSAGE(&(sb_find_transactions){.unsettled = true})));
@@ -135,7 +137,9 @@ static SB_RESULT seal(sb_run *run)
     sb_arena *arena = &run->host->arena;
     sb_message item;
     progress_begin(&run->host->err, "Listing the changes");
-    SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&(sb_seal_draft){run->result})));
+    sb_seal_draft request = {run->result};
+    request.result.output = request.result.errors = (sb_kept_output){0}; // of no use there
+    SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&request)));
     if (*run->result.denial.code)
         SB_PUSH(arena, &run->denials, run->result.denial);
     do {

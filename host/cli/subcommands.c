@@ -45,7 +45,7 @@ static sb_error redo(sb_host *host)
 static const sb_subcommand subcommands[] = {
     {"run", ysb_run, "-- COMMAND [ARG]...", OPERANDS_COMMAND,
      TAKES(COMMIT) | TAKES(DISCARD) | TAKES(TIMEOUT) | TAKES(PTY) | TAKES(NO_PTY) | TAKES(REPORT) |
-         TAKES(ENV) | TAKES(ALLOW_READ) | TAKES(ALLOW_HELD),
+         TAKES(KEEP_OUTPUT) | TAKES(ENV) | TAKES(ALLOW_READ) | TAKES(ALLOW_HELD),
      "Run a command; what it changes becomes a draft."},
     {"drafts", ysb_drafts, "", OPERANDS_NONE, 0, "List the workspace's open drafts."},
     {"changes", ysb_changes, "[DRAFT]", OPERANDS_OPTIONAL, 0, "List every change in a draft."},

@@ -11,6 +11,7 @@
     O(OPTION_PTY, "pty", "", "give the command a private terminal (the default on a terminal)")     \
     O(OPTION_NO_PTY, "no-pty", "", "give the command pipes, even on a terminal")                    \
     O(OPTION_REPORT, "report", "FILE", "write the result there as JSON")                            \
+    O(OPTION_KEEP_OUTPUT, "keep-output", "", "put the head and tail of each stream in the report")  \
     O(OPTION_ENV, "env", "NAME[=VALUE]", "pass a variable on, or set it; may be repeated")          \
     O(OPTION_ALLOW_READ, "allow-read", "PATH", "let the command read this path; may be repeated")   \
     O(OPTION_ALLOW_HELD, "allow-held", "", "commit held paths too, such as git hooks")              \

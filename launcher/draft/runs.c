@@ -124,6 +124,7 @@ sb_error drafter_plan_view(const sb_call *call)
         .timeout_ms = request->timeout_ms ? request->timeout_ms : SB_MIN(policy.stored.timeout_ms, INT32_MAX),
         .processes = policy.stored.processes,
         .memory_bytes = policy.memory_bytes,
+        .output_bytes = request->keep_output ? policy.output_bytes : 0,
         .pty = request->pty,
         .rows = request->rows,
         .columns = request->columns,

@@ -47,10 +47,11 @@ static void *pump_output(void *argument)
     relay_output *output = argument;
     uint8_t piece[PIECE];
     size_t got;
-    if (!pass_pages(output))
-        while (!os_receive(output->from, piece, sizeof piece, &got) && got &&
-               !os_send(output->to, (sb_bytes){piece, got})) {
-        }
+    bool open = output->excerpt.limit || !pass_pages(output);
+    while (open && !os_receive(output->from, piece, sizeof piece, &got) && got) {
+        excerpt_add(&output->excerpt, (sb_bytes){piece, got});
+        open = !os_send(output->to, (sb_bytes){piece, got});
+    }
     // If the caller has stopped reading, this gives the command the broken pipe that it expects.
     os_close(&output->from);
     os_close(&output->to);

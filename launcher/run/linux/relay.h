@@ -4,11 +4,13 @@
 #pragma once
 
 #include "common/os/handle.h"
+#include "launcher/run/excerpt.h"
 
 typedef struct {
     os_handle from;
     os_handle to;
     os_handle finished; // closed when the last byte is through
+    sb_excerpt excerpt;
 } relay_output;
 
 typedef struct {

@@ -144,7 +144,12 @@ static SB_RESULT supervise(sb_sandbox *sandbox, sb_arena *arena, sb_channel *hos
     os_close(&sandbox->alarm[0]);
     streams_stop(&sandbox->streams);
     sandbox->deadline = in_time && !result->cancelled ? NEVER : os_elapsed() + GRACE;
-    return attend(sandbox, host, sandbox->streams.finished, &in_time);
+    SB_TRY(attend(sandbox, host, sandbox->streams.finished, &in_time));
+    if (in_time) { // else the relays still have them
+        result->output = excerpt_finish(&sandbox->streams.output.excerpt);
+        result->errors = excerpt_finish(&sandbox->streams.errors.excerpt);
+    }
+    return SB_OK;
 }
 
 static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan)
@@ -156,6 +161,8 @@ static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const s
                               .network = "none"};
     if (plan->timeout_ms)
         SB_PUSH(arena, &isolation.hard_limits, "timeoutMs");
+    if (plan->output_bytes)
+        SB_PUSH(arena, &isolation.hard_limits, "outputBytes");
     static const char *const polled[] = {"memoryBytes", "draftEntries", "draftBytes", "fileBytes"};
     for (size_t i = 0; i < SB_COUNT(polled); i++)
         SB_PUSH(arena, &isolation.best_effort_limits, polled[i]);
@@ -172,6 +179,7 @@ sb_error sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *p
     SB_TRY(os_pipe(&sandbox->alarm[0], &sandbox->alarm[1]));
     SB_TRY(relay_start_thread(await_alarm, sandbox));
     sandbox->deadline = plan->timeout_ms ? os_elapsed() + (int64_t)plan->timeout_ms * SB_MILLISECOND : NEVER;
+    sandbox->streams.output.excerpt.limit = sandbox->streams.errors.excerpt.limit = plan->output_bytes;
     sb_error error = streams_start(&sandbox->streams, plan->pty);
     if (!error)
         error = channel_request(&sandbox->channel, SB_MESSAGE(&(sb_done){}));
