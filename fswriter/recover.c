@@ -115,6 +115,16 @@ static SB_RESULT roll_back(sb_pass *pass, bool keep_current, sb_texts *notes)
     return SB_OK;
 }
 
+// A full state root is no reason to leave our directory in the person's workspace.
+static SB_RESULT remove_local_slots(sb_pass *pass)
+{
+    const char *name = local_slots_name(pass->arena, &pass->record);
+    if (!pass->record.local_slots)
+        return SB_OK;
+    return pass->planned ? os_remove(pass->workspace, name, OS_DIRECTORY)
+                         : tree_remove(pass->workspace, name);
+}
+
 sb_error pass_abort(sb_session *session, const sb_transaction *record, sb_error cause)
 {
     SCOPED_PASS pass = pass_new(session, record);
@@ -127,8 +137,7 @@ sb_error pass_abort(sb_session *session, const sb_transaction *record, sb_error 
         return error_wrap(cause, SB_RECOVERY_REQUIRED, "transaction %s has lost its plan", record->info.id);
     SB_TRY(roll_back(&pass, false, &notes));
     // The workspace is as it was. If the journal cannot be told, the next writer finds that out.
-    if (!record_abort(&pass))
-        sb_ignore(pass_settle(&pass));
+    sb_ignore(record_abort(&pass) ? remove_local_slots(&pass) : pass_settle(&pass));
     return SB_OK;
 }
 

@@ -104,6 +104,10 @@ sb_error seal(const sb_site *site, open_run *run)
     note(run, remarks.privileged, "dropped a setuid or setgid bit");
     note(run, (seal_tally){remarks.root_mode, site->workspace_path},
          "skipped a change to the workspace's own mode");
+    // Only where it may be the reason: such a directory is usually there for good.
+    if (run->draft.header.info.exit_code && run->survey.unreadable.count)
+        note(run, (seal_tally){run->survey.unreadable.count, run->survey.unreadable.items[0]},
+             "hid a directory that cannot be searched for secrets");
     if (!run->draft.changes.count)
         return SB_OK;
     if (run->would_sign && change_find(run->draft.changes, ".git/COMMIT_EDITMSG"))

@@ -124,8 +124,12 @@ static SB_RESULT visit(walk *self, level here, const char *name, rule_verdict ve
     // What cannot be searched for secrets is hidden whole: a command could change its mode in the view.
     if (dir->parent && (error_is(error, SB_PERMISSION) || error_is(error, SB_NOT_FOUND))) {
         dir->listing = listing_unreadable(&survey->arena);
-        if (error->code == SB_PERMISSION)
+        if (error->code == SB_PERMISSION) {
             survey_hide(survey, dir->parent, &dir->parent->listing->entries[dir - dir->parent->children]);
+            if (!(verdict & RULE_HIDDEN))
+                SB_PUSH(&survey->arena, &survey->unreadable,
+                        arena_text(&survey->arena, buffer_text(&self->path)));
+        }
     } else {
         SB_TRY(error);
     }

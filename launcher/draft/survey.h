@@ -31,7 +31,8 @@ typedef struct {
     sb_texts substitutes;  // pairs: a hidden path, then what a run reads there instead
     sb_texts foreign_dirs; // visible, and of another owner or group
     bool foreign_files;
-    bool same_clock; // else no listing can be trusted to be fresh
+    sb_texts unreadable; // directories that are hidden because they cannot be searched
+    bool same_clock;     // else no listing can be trusted to be fresh
     bool worth_saving;
     sb_buffer cached;
 } sb_survey;

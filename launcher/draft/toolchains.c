@@ -13,6 +13,8 @@ static const char *const managers[][6] = {
     {".rbenv", ".rbenv"},
     {".asdf", ".asdf", ".tool-versions"},
     {".volta", ".volta"},
+    {".bun/bin", ".bun/install/global"},
+    {".yarn/bin", ".config/yarn/global"},
     {".sdkman", ".sdkman/candidates"},
     {".cargo/bin", ".rustup"},
     {".npm-global", ".npm-global/lib"},
@@ -23,8 +25,8 @@ static const char *const managers[][6] = {
 };
 
 // The parent of a `bin` that has one of these is an installation, and not some other project.
-static const char *const prefix_marks[] = {"pyvenv.cfg", "conda-meta",  "lib/node_modules",
-                                           "pkg/tool",   "lib/jvm.cfg", "Cellar"};
+static const char *const prefix_marks[] = {
+    "pyvenv.cfg", "conda-meta", "lib/node_modules", "pkg/tool", "lib/jvm.cfg", "lib/rustlib", "Cellar"};
 
 static const char *const caches[][2] = {
     {"node", ".npm/_cacache"},   {"node", ".local/share/pnpm/store"},
@@ -104,6 +106,8 @@ static void add_path_entry(const search *self, const char *entry, sb_texts *tool
     for (size_t i = 0; may_be_prefix && i < SB_COUNT(prefix_marks); i++)
         if (exists(self, path_join(self->arena, parent, prefix_marks[i])))
             add(self, toolchains, parent);
+    if (text_equal(path_name(entry), ".bin") && text_equal(path_name(parent), "node_modules"))
+        add(self, toolchains, parent);
     add(self, toolchains, entry);
 }
 
