@@ -45,8 +45,10 @@ class Run:
         self.host = box.start_paused(f": {self.word}", "test ! -e old/.env", "--report", self.report)
         self.drafter = role_of(self.host, "drafter")
         if watched:
-            wait_until(lambda: self.watches() >= 3)
-            self.settle()
+            self.await_watches(3)
+
+    def await_watches(self, count):
+        wait_until(lambda: self.watches() == count and status_of(self.drafter)["State"].startswith("S"))
 
     def watches(self):
         count, directory = 0, f"/proc/{self.drafter}/fdinfo"
@@ -59,14 +61,14 @@ class Run:
         return count
 
     def settle(self):
-        """The drafter has gone to sleep a few more times, so it has seen all that happened before."""
+        """The drafter has slept twice more, so it has had a whole turn since the host's last change."""
 
         def naps():
             assert self.host.poll() is None, self.box.finish(self.host, None).stderr
             return int(status_of(self.drafter)["voluntary_ctxt_switches"])
 
         first = naps()
-        wait_until(lambda: naps() >= first + 1)
+        wait_until(lambda: naps() >= first + 2)
 
     def command_is_dead(self):
         return set(mentioning(self.word)) <= {self.host.pid}
@@ -79,7 +81,6 @@ class Run:
         return denial
 
     def survives(self):
-        self.settle()
         self.settle()
         self.box.finish(self.host, 0, b"\n")
         return json.loads(self.report.read_text())["denials"] == []
@@ -103,8 +104,7 @@ def test_a_new_secret_at_the_very_start(box):
 def test_a_directory_made_during_the_run_is_watched_too(box):
     run = Run(box)
     box.write({"e/f/": ""})
-    wait_until(lambda: run.watches() == 5)
-    run.settle()
+    run.await_watches(5)
     box.write({"e/f/.env": "1"})
     assert "e/f/.env" in run.denial()["message"]
 
@@ -131,6 +131,12 @@ def test_a_run_does_not_outlive_its_guard(box):
     wait_until(run.command_is_dead)
     run.host.send_signal(signal.SIGCONT)
     box.finish(run.host, 125)
+
+
+def test_a_command_cannot_take_over_the_guards_lock(box):
+    host = box.start_paused("exec 9< .; flock -n 9")
+    box.write({".env": "1"})
+    assert host.wait(PATIENCE) == 125
 
 
 def test_the_changes_of_an_ended_run_are_kept_but_not_committed(box):

@@ -15,7 +15,7 @@ import pytest
         "ln d/f d/twin",
         "truncate -s 1 d/f",
         "rm -r d",
-        "python3 -c 'import os; os.rename(\"d\", \"e\")'",
+        'python3 -c \'import os; os.rename("d", "e")\'',
     ],
 )
 def test_changes_are_those_made_outside(box, second_group, script):
