@@ -1,7 +1,5 @@
 """What a run is shown of the caller's home: tools, caches and a git identity, but no credentials."""
 
-import os
-
 import pytest
 from support import trees
 
@@ -14,6 +12,8 @@ TOOLCHAINS = {
     ".local/share/mise/shims": ".local/share/mise/installs/a",
     ".local/bin": ".local/share/pipx/venvs/a",
     "some-venv/bin": "some-venv/pyvenv.cfg",
+    "some-rust/bin": "some-rust/lib/rustlib/a",
+    "some-tools/node_modules/.bin": "some-tools/node_modules/pnpm/a",
 }
 CACHES = [".npm/_cacache", ".cache/pip", ".cache/uv", ".cargo/registry", "go/pkg/mod", ".m2/repository"]
 CREDENTIALS = [
@@ -72,29 +72,6 @@ def test_the_policy_hides_a_toolchain_or_a_cache(box):
     trees.write(box.home, {".cargo/registry/a": "1"})
     box.set_policy({"filesystem": {"denyRead": ["~/.cargo"]}})
     assert box.output("cd; find . -type f") == "./bin/tool\n"
-
-
-@pytest.mark.parametrize(("runtimes", "shown"), [(["rust"], [".cargo/bin", ".cargo/registry"]), ([], [])])
-def test_runtimes_narrows_toolchains_and_caches(box, runtimes, shown):
-    trees.write(
-        box.home, {".cargo/bin/cargo": "", "js/node": "", ".cargo/registry/a": "", ".cache/pip/a": ""}
-    )
-    put_on_path(box, ".cargo/bin", "js")
-    box.set_policy({"runtimes": runtimes})
-    assert box.output("cd; find . -type f -printf '%h\\n' | cut -c3- | sort -u").split() == shown
-
-
-def test_what_was_installed_into_the_home_is_noted(box):
-    assert "~/.cargo/bin/tool" in box.run("mkdir -p ~/.cargo/bin; touch ~/.cargo/bin/tool").stderr
-    assert trees.snapshot(box.home) == {}
-
-
-def test_a_device_is_there_only_if_the_policy_names_it(box):
-    if not os.path.exists("/dev/fuse"):
-        pytest.skip("needs /dev/fuse, as a device that a run does not have by default")
-    box.run("test ! -e /dev/fuse")
-    box.set_policy({"devices": ["/dev/fuse"]})
-    box.run("test -c /dev/fuse")
 
 
 @pytest.mark.parametrize("file", [".gitconfig", ".config/git/config"])

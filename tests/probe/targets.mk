@@ -1,0 +1,24 @@
+# Attempts to get out of a run and out of each role. The tests are in tests/system/probing, and run on a
+# copy of the staged tree that has the probes in it.
+
+PROBED_ROLES := drafter launcher fsreader fswriter journald
+PROBE_TREE := $(BUILD)/probe
+PROBES := $(addprefix $(PROBE_TREE)/probes/,probe $(PROBED_ROLES))
+
+$(PROBE_TREE)/probes/probe: $(call objects,release,tests/probe/main.c tests/probe/attempts.c)
+	$(call link,release,$(STATIC) -s)
+
+define probed_role
+$(PROBE_TREE)/probes/$(1): $(call objects,release,tests/probe/role.c tests/probe/attempts.c) $(call role_objects,$(1))
+	$$(call link,release,$$(STATIC) -s -Xlinker --wrap=os_confine \
+	    -Xlinker --wrap=$(if $(filter journald,$(1)),channel_has_unread,serve))
+endef
+
+$(foreach role,$(PROBED_ROLES),$(eval $(call probed_role,$(role))))
+
+TEST_TARGETS += test-probe
+
+.PHONY: test-probe
+test-probe: stage $(PROBES)
+	$(Q)cp -Rf $(STAGE)/. $(PROBE_TREE)
+	$(Q)$(SYSTEM_PYTHON) -B tests/system/run.py $(PROBE_TREE) -q probing/command.py probing/roles.py $(PYTEST_FLAGS)
