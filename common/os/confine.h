@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     os_dir dir; // OS_NONE grants nothing
     bool writable;
+    bool prune_only; // all it allows is to remove empty directories
 } os_grant;
 
 // A role's first call. It closes all but the first `streams` handles, and leaves the terminal's

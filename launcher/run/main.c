@@ -18,7 +18,8 @@ static SB_RESULT set_up(int argc, char **argv, sb_launcher *launcher)
     SB_TRY(site_area(&launcher->site, AREA_DRAFTS, &launcher->drafts));
     os_close(&launcher->site.workspace);
     os_close(&launcher->site.state);
-    return os_confine(OS_ROLE_LAUNCHER, &(os_grant){launcher->drafts, false}, 1);
+    os_grant grants[] = {{launcher->drafts, false}, sandbox_grant(launcher->sandbox)};
+    return os_confine(OS_ROLE_LAUNCHER, grants, SB_COUNT(grants));
 }
 
 int main(int argc, char **argv)

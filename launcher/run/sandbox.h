@@ -1,6 +1,7 @@
 // One sandbox, for one command. The back end is chosen by the build.
 #pragma once
 
+#include "common/os/confine.h"
 #include "common/store/site.h"
 #include "common/wire/channel.h"
 
@@ -9,6 +10,8 @@ typedef struct sandbox sb_sandbox;
 // Starts building all that does not depend on the view. Call it before confinement. The command's
 // streams are relayed from and to those that this process was started with.
 SB_RESULT sandbox_begin(sb_site *site, uint32_t caller_umask, sb_sandbox **sandbox);
+// What the launcher has to keep when it confines itself, to clean up after the sandbox.
+os_grant sandbox_grant(const sb_sandbox *sandbox);
 // Hands over the view, to be built while the caller does something else.
 SB_RESULT sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan);
 // Runs the command, obeying `cancel_run` and `resize_run` from the host, and ends it if the host

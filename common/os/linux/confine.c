@@ -48,6 +48,11 @@ sb_error seccomp_enforce(const struct sock_fprog *filter)
     return SB_OK;
 }
 
+static landlock_access access_of(const os_grant *grant)
+{
+    return grant->prune_only ? LANDLOCK_PRUNE : grant->writable ? LANDLOCK_MANAGE : LANDLOCK_READ;
+}
+
 static SB_RESULT keep_to_trees(os_role role, const os_grant *grants, size_t count)
 {
     landlock_set set;
@@ -59,8 +64,7 @@ static SB_RESULT keep_to_trees(os_role role, const os_grant *grants, size_t coun
     }
     for (size_t i = 0; i < count; i++)
         if (grants[i].dir != OS_NONE)
-            SB_TRY(landlock_allow(&set, grants[i].dir, true,
-                                  grants[i].writable ? LANDLOCK_MANAGE : LANDLOCK_READ));
+            SB_TRY(landlock_allow(&set, grants[i].dir, true, access_of(&grants[i])));
     return landlock_enforce(&set);
 }
 

@@ -8,6 +8,7 @@ typedef enum {
     LANDLOCK_RUN,    // that, and execute
     LANDLOCK_MANAGE, // read, and write files, directories and links
     LANDLOCK_DEVICE, // read and write what is there
+    LANDLOCK_PRUNE,  // remove empty directories
     LANDLOCK_ALL,
 } landlock_access;
 

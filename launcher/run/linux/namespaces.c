@@ -3,6 +3,7 @@
 #include "common/os/linux/native.h"
 
 #include <fcntl.h>
+#include <linux/sched.h>
 #include <net/if.h>
 #include <sched.h>
 #include <signal.h>
@@ -28,6 +29,18 @@ sb_error namespaces_fork(pid_t *child, os_handle *handle)
         return namespaces_refused(
             error_native(SB_LIMIT, "create", "namespaces", ENOSPC, "No more are allowed"));
     return *child < 0 ? namespaces_refused(linux_error("create", "namespaces")) : SB_OK;
+}
+
+bool namespaces_fork_into(os_dir group, pid_t *child, os_handle *handle)
+{
+    int descriptor = -1;
+    struct clone_args how = {.flags = SPACES | CLONE_PIDFD | CLONE_INTO_CGROUP,
+                             .pidfd = (uintptr_t)&descriptor,
+                             .exit_signal = SIGCHLD,
+                             .cgroup = (uint64_t)group};
+    *child = (pid_t)syscall(SYS_clone3, &how, sizeof how);
+    *handle = descriptor;
+    return *child >= 0;
 }
 
 static SB_RESULT write_setting(const char *path, const char *value)

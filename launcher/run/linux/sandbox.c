@@ -2,6 +2,7 @@
 
 #include "common/os/linux/native.h"
 #include "common/wire/serve.h"
+#include "launcher/run/linux/cgroup.h"
 #include "launcher/run/linux/namespaces.h"
 #include "launcher/run/linux/restrict.h"
 #include "launcher/run/linux/streams.h"
@@ -23,6 +24,7 @@ struct sandbox {
     os_handle init_handle;
     sb_channel channel;
     command_streams streams;
+    sb_cgroup group;
     bool is_root;
     long landlock_abi;
     int64_t deadline;
@@ -31,6 +33,15 @@ struct sandbox {
     os_handle alarm[2]; // a pipe that ends when the drafter no longer vouches for the run
     bool alarmed;
 };
+
+static SB_RESULT fork_init(sb_sandbox *self, sb_arena *arena)
+{
+    self->group = cgroup_create(arena);
+    if (self->group.dir != OS_NONE && namespaces_fork_into(self->group.dir, &self->init, &self->init_handle))
+        return SB_OK;
+    cgroup_remove(&self->group);
+    return namespaces_fork(&self->init, &self->init_handle);
+}
 
 sb_error sandbox_begin(sb_site *site, uint32_t caller_umask, sb_sandbox **sandbox)
 {
@@ -46,8 +57,9 @@ sb_error sandbox_begin(sb_site *site, uint32_t caller_umask, sb_sandbox **sandbo
     self->channel = channel_open("the sandbox's init", ends[0], ends[0]);
     order.launcher = ends[1];
     SB_TRY(streams_create(&self->streams, &order));
-    SB_TRY(namespaces_fork(&self->init, &self->init_handle));
+    SB_TRY(fork_init(self, &site->arena));
     if (self->init == 0) {
+        cgroup_close(&self->group);
         channel_close(&self->channel);
         streams_keep_inside(&self->streams);
         _exit(init_main(&order));
@@ -60,13 +72,25 @@ sb_error sandbox_begin(sb_site *site, uint32_t caller_umask, sb_sandbox **sandbo
     return SB_OK;
 }
 
+os_grant sandbox_grant(const sb_sandbox *sandbox)
+{
+    return (os_grant){sandbox->group.place.parent, .prune_only = true};
+}
+
 sb_error sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan)
 {
-    return channel_request(&sandbox->channel, SB_MESSAGE(plan));
+    // Init's own limits must not come first: its figure for memory is an estimate, and nobody hears of
+    // a fork that its resource limit refuses.
+    sb_view_plan for_init = *plan;
+    if (cgroup_limits_memory(&sandbox->group))
+        for_init.memory_bytes = INT64_MAX;
+    if (cgroup_limits_processes(&sandbox->group))
+        for_init.processes++;
+    return channel_request(&sandbox->channel, SB_MESSAGE(&for_init));
 }
 
 // The kernel reports init's death only once its whole namespace is empty.
-void sandbox_end(sb_sandbox *sandbox)
+static void end_init(sb_sandbox *sandbox)
 {
     if (sandbox->init_handle == OS_NONE)
         return;
@@ -76,14 +100,20 @@ void sandbox_end(sb_sandbox *sandbox)
     os_close(&sandbox->init_handle);
 }
 
+void sandbox_end(sb_sandbox *sandbox)
+{
+    end_init(sandbox);
+    cgroup_remove(&sandbox->group);
+}
+
 // The first cancel passes its signal on, and gives the command a moment. The second does not wait.
 static SB_RESULT obey(sb_sandbox *sandbox, sb_channel *host)
 {
     SB_SCOPED_ARENA arena = {0};
     sb_message message;
     SB_TRY(channel_receive(host, &arena, SB_ALLOWED(cancel_run_schema, resize_run_schema), &message));
-    const sb_resize_run *size = SB_AS(resize_run, message);
-    if (size) {
+    if (message.schema == resize_run_schema()) {
+        const sb_resize_run *size = message.body;
         terminal_resize(sandbox->streams.terminal, size->rows, size->columns);
         return SB_OK;
     }
@@ -122,20 +152,44 @@ static SB_RESULT attend(sb_sandbox *sandbox, sb_channel *host, os_handle stream,
     return SB_OK;
 }
 
-static SB_RESULT supervise(sb_sandbox *sandbox, sb_arena *arena, sb_channel *host, sb_run_result *result)
+static bool is_denied(const sb_run_result *result)
+{
+    return result->denial.code && *result->denial.code;
+}
+
+// When memory runs out the kernel kills the whole group, so init may not live to report it.
+static SB_RESULT hear_result(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan,
+                             sb_run_result *result)
+{
+    sb_error error = channel_expect(&sandbox->channel, arena, run_result_schema, result);
+    if (!cgroup_was_killed(&sandbox->group))
+        return error;
+    end_init(sandbox);
+    *result = (sb_run_result){.exit_code = BY_SIGNAL + SIGKILL,
+                              .signal = SIGKILL,
+                              .denial = cgroup_memory_denial(&sandbox->group, arena, plan)};
+    if (!is_denied(result))
+        result->problem = "the run was killed: the system ran out of memory";
+    return SB_OK;
+}
+
+static SB_RESULT supervise(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, sb_channel *host,
+                           sb_run_result *result)
 {
     bool in_time;
     SB_TRY(attend(sandbox, host, sandbox->channel.input, &in_time));
     if (in_time) {
-        SB_TRY(channel_expect(&sandbox->channel, arena, run_result_schema, result));
+        SB_TRY(hear_result(sandbox, arena, plan, result));
     } else {
-        sandbox_end(sandbox);
+        end_init(sandbox);
         *result = (sb_run_result){.exit_code = sandbox->alarmed ? ENDED_BY_US : TIMED_OUT,
                                   .signal = SIGKILL,
                                   .timed_out = !sandbox->cancel_signal && !sandbox->alarmed};
     }
-    if (result->denial.code && *result->denial.code)
+    if (is_denied(result))
         result->exit_code = ENDED_BY_US;
+    else // a command may well cope with a refused fork, so it keeps its exit code
+        result->denial = cgroup_process_denial(&sandbox->group, arena, plan);
     // A command that was told to stop has not succeeded, whatever it says.
     result->cancelled = sandbox->cancel_signal;
     if (result->cancelled && (!in_time || result->exit_code == 0))
@@ -152,6 +206,12 @@ static SB_RESULT supervise(sb_sandbox *sandbox, sb_arena *arena, sb_channel *hos
     return SB_OK;
 }
 
+static void list_limit(sb_arena *arena, sb_isolation *isolation, const char *name, bool is_hard)
+{
+    sb_texts *kind = is_hard ? &isolation->hard_limits : &isolation->best_effort_limits;
+    SB_PUSH(arena, kind, name);
+}
+
 static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan)
 {
     sb_isolation isolation = {.view = "overlay",
@@ -163,13 +223,22 @@ static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const s
         SB_PUSH(arena, &isolation.hard_limits, "timeoutMs");
     if (plan->output_bytes)
         SB_PUSH(arena, &isolation.hard_limits, "outputBytes");
-    static const char *const polled[] = {"memoryBytes", "draftEntries", "draftBytes", "fileBytes"};
+    list_limit(arena, &isolation, "memoryBytes", cgroup_limits_memory(&sandbox->group));
+    static const char *const polled[] = {"draftEntries", "draftBytes", "fileBytes"};
     for (size_t i = 0; i < SB_COUNT(polled); i++)
         SB_PUSH(arena, &isolation.best_effort_limits, polled[i]);
-    // The kernel exempts root.
-    sb_texts *kind = sandbox->is_root ? &isolation.best_effort_limits : &isolation.hard_limits;
-    SB_PUSH(arena, kind, "processes");
+    // The kernel exempts root from the resource limit.
+    list_limit(arena, &isolation, "processes", !sandbox->is_root || cgroup_limits_processes(&sandbox->group));
     return isolation;
+}
+
+static SB_RESULT start_command(sb_sandbox *sandbox, const sb_view_plan *plan)
+{
+    SB_TRY(streams_start(&sandbox->streams, plan->pty));
+    SB_TRY(cgroup_set_limits(&sandbox->group, plan));
+    sb_error error = channel_request(&sandbox->channel, SB_MESSAGE(&(sb_done){}));
+    // A limit too low even for init is reported like any other.
+    return error && cgroup_was_killed(&sandbox->group) ? SB_OK : error;
 }
 
 sb_error sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, os_dir vouched,
@@ -180,11 +249,9 @@ sb_error sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *p
     SB_TRY(relay_start_thread(await_alarm, sandbox));
     sandbox->deadline = plan->timeout_ms ? os_elapsed() + (int64_t)plan->timeout_ms * SB_MILLISECOND : NEVER;
     sandbox->streams.output.excerpt.limit = sandbox->streams.errors.excerpt.limit = plan->output_bytes;
-    sb_error error = streams_start(&sandbox->streams, plan->pty);
+    sb_error error = start_command(sandbox, plan);
     if (!error)
-        error = channel_request(&sandbox->channel, SB_MESSAGE(&(sb_done){}));
-    if (!error)
-        error = supervise(sandbox, arena, host, result);
+        error = supervise(sandbox, arena, plan, host, result);
     if (error)
         sandbox_end(sandbox);
     result->isolation = describe(sandbox, arena, plan);

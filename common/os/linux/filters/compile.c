@@ -108,6 +108,7 @@ static scmp_filter_ctx role_filter(const char *name, const char *calls)
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_DUPFD_CLOEXEC);
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(ioctl), 1, TIOCSWINSZ);
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(ioctl), 1, FIONREAD);
+        add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(unlinkat), 2, AT_REMOVEDIR);
     }
     return filter;
 }
