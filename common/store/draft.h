@@ -10,6 +10,8 @@
 #define DRAFT_FLUSHED "flushed"     // exists once all the rest is on the disk
 #define DRAFT_SCRATCH "scratch"     // the launcher's, during a run
 #define DRAFT_ATTEMPT "attempt"     // the plan of the last commit that was rolled back
+// Writes to package caches, where the system cannot keep them in memory.
+#define DRAFT_CACHES "caches" // in DRAFT_SCRATCH
 
 // A commit links a file of this size or more instead of copying it, and so may change its time.
 #define DRAFT_LINK_MIN SB_MIB

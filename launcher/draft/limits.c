@@ -43,6 +43,11 @@ static SB_RESULT count_entry(void *context, os_dir dir, const os_entry *entry, b
 sb_denial limits_measure(sb_arena *arena, const sb_draft *draft)
 {
     measurement self = {arena, &draft->header.policy};
-    sb_ignore(tree_walk(draft->dir, DRAFT_CONTENT, &(tree_visitor){&self, count_entry, NULL}));
+    tree_visitor counter = {&self, count_entry, NULL};
+    sb_ignore(tree_walk(draft->dir, DRAFT_CONTENT, &counter));
+    // Otherwise a package cache would be a way to fill the disk.
+    OS_SCOPED os_dir scratch = OS_NONE;
+    if (!self.verdict.code && !os_open_beneath(draft->dir, DRAFT_SCRATCH, &scratch))
+        sb_ignore(tree_walk(scratch, DRAFT_CACHES, &counter));
     return self.verdict;
 }

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 // Layers are named by descriptor, since the option syntax gives `:` and `,` a meaning.
 #define BY_DESCRIPTOR SKELETON_ROOT "/proc/self/fd/%d"
@@ -139,6 +140,11 @@ static SB_RESULT explain(sb_error error)
         "file system that is not itself an overlay.");
 }
 
+static const char *draft_path(sb_arena *arena, const sb_view_plan *plan)
+{
+    return arena_format(arena, SKELETON_DRAFTS "/%s/%s", plan->workspace_id, plan->draft);
+}
+
 sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *view)
 {
     // The launcher's handle belongs to the host's mount namespace, where we cannot mount from.
@@ -153,7 +159,7 @@ sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *
     if (layered)
         SB_TRY(build_layer(workspace, plan));
 
-    const char *draft = arena_format(&arena, SKELETON_DRAFTS "/%s/%s", plan->workspace_id, plan->draft);
+    const char *draft = draft_path(&arena, plan);
     SB_TRY(pass_on_acl(workspace, path_join(&arena, draft, DRAFT_CONTENT)));
     // Without `volatile`, unmounting would wait for all of the disk's dirty data.
     mount_option options[] = {
@@ -181,17 +187,30 @@ sb_error overlay_read_only(const char *path, os_handle *tree)
                       "%s cannot be exposed", path);
 }
 
-sb_error overlay_throwaway(const char *path, os_handle *tree)
+// Before Linux 6.6 a tmpfs has no user attributes. An overlay on one mounts, but then can neither remove
+// a directory that the cache had nor rename a new one into it.
+const char *overlay_throwaway_store(sb_arena *arena, const sb_view_plan *plan)
+{
+    if (getxattr(".", "user.overlay.opaque", NULL, 0) >= 0 || errno != EOPNOTSUPP)
+        return ".";
+    return path_join(arena, draft_path(arena, plan), DRAFT_SCRATCH "/" DRAFT_CACHES);
+}
+
+sb_error overlay_throwaway(const char *store, const char *path, os_handle *tree)
 {
     SB_SCOPED_ARENA arena = {0};
     OS_SCOPED os_dir dir = OS_NONE;
     SB_TRY(os_open_root(path, &dir));
-    const char *upper = id_new(&arena), *work = id_new(&arena);
+    const char *upper = path_join(&arena, store, id_new(&arena));
+    const char *work = path_join(&arena, store, id_new(&arena));
+    if (mkdir(store, 0700) < 0 && errno != EEXIST)
+        return linux_error("create", "a private layer");
     LINUX_TRY(mkdir(upper, 0755), "create", "a private layer");
     LINUX_TRY(mkdir(work, 0700), "create", "a private layer");
     mount_option options[] = {{"lowerdir", arena_format(&arena, BY_DESCRIPTOR, (int)dir)},
                               {"upperdir", upper},
                               {"workdir", work},
-                              {"userxattr", NULL}};
+                              {"userxattr", NULL},
+                              {"volatile", NULL}};
     return mount_overlay(options, SB_COUNT(options), 0, tree);
 }

@@ -7,5 +7,7 @@
 
 SB_RESULT overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *view);
 SB_RESULT overlay_read_only(const char *path, os_handle *tree);
-// Writable, with the writes kept in memory until the run ends.
-SB_RESULT overlay_throwaway(const char *path, os_handle *tree);
+// A directory for writes that go with the run: in memory if the kernel allows, or else in the draft.
+const char *overlay_throwaway_store(sb_arena *arena, const sb_view_plan *plan);
+// Writable, with the writes kept in that directory.
+SB_RESULT overlay_throwaway(const char *store, const char *path, os_handle *tree);

@@ -39,8 +39,8 @@ static void mask(sb_root *root, const char *path)
 }
 
 // A read-only bind mount still lets a command connect to the sockets under it. Landlock forbids
-// that from ABI 9; before, an overlay does.
-static SB_RESULT expose(sb_root *root, const char *path, bool writable)
+// that from ABI 9; before, an overlay does. With a `store` for the writes, the tree is writable.
+static SB_RESULT expose(sb_root *root, const char *path, const char *store)
 {
     const char *real;
     struct stat status;
@@ -51,8 +51,8 @@ static SB_RESULT expose(sb_root *root, const char *path, bool writable)
         !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode)))
         return error_new(SB_POLICY, "%s cannot be exposed: name ordinary files and directories", path);
     os_handle tree;
-    if (writable)
-        SB_TRY(overlay_throwaway(real, &tree));
+    if (store)
+        SB_TRY(overlay_throwaway(store, real, &tree));
     else if (S_ISDIR(status.st_mode) && landlock_abi() < LANDLOCK_ABI_WITH_SOCKETS)
         SB_TRY(overlay_read_only(real, &tree));
     else
@@ -86,7 +86,7 @@ sb_error root_begin(sb_site *site, sb_root *root)
 {
     *root = (sb_root){.site = site};
     SB_TRY(skeleton_build(path_join(&site->arena, site->state_path, AREA_DRAFTS)));
-    sb_ignore(expose(root, OPTIONAL_TREE, false)); // a run that lacks it is no less safe
+    sb_ignore(expose(root, OPTIONAL_TREE, NULL)); // a run that lacks it is no less safe
     mask(root, site->state_path);
     mask(root, site_resolve(&site->arena, site->home));
     sb_texts credentials = {0};
@@ -155,14 +155,14 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
 {
     sb_site *site = root->site;
     SB_EACH(path, plan->host_exposed)
-        SB_TRY(expose(root, *path, false));
+        SB_TRY(expose(root, *path, NULL));
     SB_EACH(path, plan->devices)
         SB_TRY(expose_device(root, *path));
     // Nobody asked for these by name, and a run that lacks one is no less safe.
     SB_EACH(path, plan->toolchains)
-        sb_ignore(expose(root, *path, false));
+        sb_ignore(expose(root, *path, NULL));
     SB_EACH(path, plan->caches)
-        sb_ignore(expose(root, *path, true));
+        sb_ignore(expose(root, *path, overlay_throwaway_store(&site->arena, plan)));
     SB_EACH(path, plan->host_hidden)
         mask(root, site_resolve(&site->arena, *path));
     os_handle view;
