@@ -15,12 +15,17 @@ def holding(mebibytes, then="time.sleep(300)"):
     return f"{PYTHON} -IS -c 'import os, time; held = b\"x\" * {mebibytes * MIB}; {then}'"
 
 
+def has_cgroup(box):
+    return "ycode-sandbox-" in box.output("cat /proc/self/cgroup")
+
+
 def check_ended_by(box, limit, value, script):
     report = box.report(script, "--commit", code=125)
     (denial,) = report["denials"]
     assert denial["code"] == "limit" and f"limits.{limit}, which is {value}" in denial["message"]
     assert json.loads(denial["policy"])["limits"][limit] > value
-    assert limit in report["isolation"]["bestEffortLimits"]
+    # A delegated cgroup makes that one hard, which test_cgroup.py checks.
+    assert limit in report["isolation"]["bestEffortLimits"] or limit == "memoryBytes"
     assert box.tree() == {}
 
 
@@ -74,6 +79,8 @@ def test_the_process_limit_is_hard_for_a_user(box):
 
 @pytest.mark.root
 def test_the_process_limit_is_polled_for_root(box):
+    if has_cgroup(box):
+        pytest.skip("a delegated cgroup makes it hard")
     box.set_policy({"limits": {"processes": 10}})
     check_ended_by(box, "processes", 10, f"for n in $(seq 20); do {LINGER} & done; wait")
 
@@ -88,8 +95,8 @@ def test_strict_hides_version_control_and_dependencies(box):
 def test_strict_has_lower_limits(box):
     box.set_policy(STRICT)
     assert "timeoutMs" in box.report(":")["isolation"]["hardLimits"]
-    # One more than the limit, for init.
-    assert box.output("prlimit --nproc --noheadings --output HARD").strip() == "33"
+    # One more than the limit, for init, and another so that a cgroup refuses first.
+    assert int(box.output("prlimit --nproc --noheadings --output HARD")) == 33 + has_cgroup(box)
     check_ended_by(box, "fileBytes", 8 * MIB, f"truncate -s 9M a; {LINGER}")
 
 

@@ -11,8 +11,8 @@ from subprocess import DEVNULL, PIPE
 
 from support import trees
 
-# Only a hang reaches it.
-PATIENCE = 120
+# Only a hang reaches it. An emulated machine needs more.
+PATIENCE = int(os.environ.get("YSB_PATIENCE", "120"))
 PYTHON = "/usr/bin/python3"
 ROLES = ["drafter", "launcher", "fsreader", "fswriter", "journald"]
 
