@@ -62,7 +62,9 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
     os_status status;
     if (entry->change)
         SB_TRY(cursor_parent(&worker->source, entry->op.path, &dir));
-    SB_TRY(os_open_file(dir, name, source, &status));
+    sb_error unreadable = os_open_file(dir, name, source, &status);
+    if (unreadable)
+        return error_wrap(unreadable, unreadable->code, "its copy of %s", entry->op.path);
     if (entry->change)
         SB_TRY(draft_check_content(entry->change, &status));
     if (status.links == 1 && (!entry->change || status.size >= DRAFT_LINK_MIN)) {

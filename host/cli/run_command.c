@@ -142,12 +142,13 @@ static SB_RESULT seal(sb_run *run)
     SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&request)));
     if (*run->result.denial.code)
         SB_PUSH(arena, &run->denials, run->result.denial);
-    do {
+    for (;;) {
         SB_TRY(group_next(&run->group, ROLE_DRAFTER, arena, SB_ALLOWED(denial_schema, draft_info_schema),
                           &item));
-        if (SB_AS(denial, item))
-            SB_PUSH(arena, &run->denials, *SB_AS(denial, item));
-    } while (SB_AS(denial, item));
+        if (item.schema != denial_schema())
+            break;
+        SB_PUSH(arena, &run->denials, *(const sb_denial *)item.body);
+    }
     if (!item.schema)
         return error_new(SB_BAD_FRAME, "drafter sent no draft_info");
     run->draft = *(const sb_draft_info *)item.body;

@@ -85,8 +85,8 @@ static const char *path_of(sb_arena *arena, const survey_dir *dir)
         const char *name = listing_name(each->parent->listing, entry_of(each));
         path[--size] = each == dir ? 0 : '/';
         size -= strlen(name);
-        memcpy(path + size, name,
-               strlen(name)); // NOLINT(bugprone-not-null-terminated-result): a middle piece
+        // NOLINTNEXTLINE(bugprone-not-null-terminated-result): a piece in the middle
+        memcpy(path + size, name, strlen(name));
     }
     return path;
 }

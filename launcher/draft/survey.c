@@ -69,10 +69,12 @@ bool survey_still_holds(const sb_survey *survey, const listed_entry *entry, cons
            (entry->ctime ? now->ctime == entry->ctime : now->ctime < survey->start);
 }
 
-static bool is_fresh(const survey_dir *cached, const os_status *now)
+static const sb_listing *if_fresh(const survey_dir *cached, const os_status *now)
 {
-    return cached && cached->listing->ctime && cached->listing->ctime == now->ctime &&
-           cached->listing->inode == now->inode && cached->listing->birth == now->birth;
+    const sb_listing *listing = cached ? cached->listing : NULL;
+    bool fresh = listing && listing->ctime && listing->ctime == now->ctime && listing->inode == now->inode &&
+                 listing->birth == now->birth;
+    return fresh ? listing : NULL;
 }
 
 static SB_RESULT read_afresh(walk *self, survey_dir *dir, rule_verdict verdict)
@@ -104,8 +106,7 @@ static SB_RESULT list(walk *self, const level *here, const char *name, rule_verd
         SB_TRY(enter(self, name, true, entered));
     if (here->cached)
         SB_TRY(os_status_at(trail_top(&self->trail), *entered ? "." : name, &status));
-    const sb_listing *known = here->dir->listing =
-        is_fresh(here->cached, &status) ? here->cached->listing : NULL;
+    const sb_listing *known = here->dir->listing = if_fresh(here->cached, &status);
     if (!*entered && (!known || known->directories || known->notable))
         SB_TRY(enter(self, name, self->hook && !known, entered));
     return known ? SB_OK : read_afresh(self, here->dir, verdict);

@@ -41,3 +41,9 @@ def test_what_is_no_plain_device_is_refused(box, device):
     box.set_policy({"devices": [device]})
     done = box.run("echo ran", code=125)
     assert (done.stdout, "devices" in done.stderr) == ("", True)
+
+
+def test_secrets_beside_the_scripts_on_path_stay_hidden(box):
+    box.shell("mkdir -p s/.ssh; echo tool > s/tool; echo secret | tee s/.env s/.ssh/key", cwd=box.home)
+    box.variables["PATH"] = f"{box.home}/s:/usr/bin:/bin"
+    assert box.output("cat ~/s/tool ~/s/.env ~/s/.ssh/key || true") == "tool\n"

@@ -9,6 +9,8 @@
 #include "launcher/run/linux/skeleton.h"
 
 #include <fcntl.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -113,8 +115,23 @@ static SB_RESULT build_layer(os_dir workspace, const sb_view_plan *plan)
     return error_unless(add_to_layer(workspace, plan->foreign_dirs, false), SB_NOT_FOUND);
 }
 
-// The view's root is the draft's own directory, and has to pass on what the workspace would. An ACL that
-// names other users cannot be set from in here; the commit applies it all the same.
+// Other users and groups have no ids in here. The rest of an ACL still decides the modes of new files.
+static sb_bytes without_strangers(sb_arena *arena, sb_bytes acl)
+{
+    struct posix_acl_xattr_entry entry;
+    uint8_t *kept = arena_copy(arena, acl.data, acl.size);
+    size_t size = sizeof(struct posix_acl_xattr_header);
+    for (size_t at = size; at + sizeof entry <= acl.size; at += sizeof entry) {
+        memcpy(&entry, acl.data + at, sizeof entry);
+        if (entry.e_tag != ACL_USER && entry.e_tag != ACL_GROUP) {
+            memcpy(kept + size, &entry, sizeof entry);
+            size += sizeof entry;
+        }
+    }
+    return (sb_bytes){kept, size};
+}
+
+// The view's root is the draft's own directory, and has to pass on what the workspace would.
 static SB_RESULT pass_on_acl(os_dir workspace, const char *content_path)
 {
     SB_SCOPED_ARENA arena = {0};
@@ -126,7 +143,8 @@ static SB_RESULT pass_on_acl(os_dir workspace, const char *content_path)
         return SB_OK;
     SB_TRY(os_open_root(content_path, &content));
     SB_TRY(os_status_of(content, &status));
-    sb_ignore(os_apply_legacy(&(os_legacy){.acl = legacy.acl}, content, OS_DIRECTORY));
+    sb_ignore(
+        os_apply_legacy(&(os_legacy){.acl = without_strangers(&arena, legacy.acl)}, content, OS_DIRECTORY));
     return os_set_mode(content, status.mode);
 }
 

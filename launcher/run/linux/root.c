@@ -163,7 +163,9 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
         sb_ignore(expose(root, *path, NULL));
     SB_EACH(path, plan->caches)
         sb_ignore(expose(root, *path, overlay_throwaway_store(&site->arena, plan)));
-    SB_EACH(path, plan->host_hidden)
+    sb_texts hidden = plan->host_hidden;
+    credentials_find_beside(&site->arena, plan->toolchains, &hidden);
+    SB_EACH(path, hidden)
         mask(root, site_resolve(&site->arena, *path));
     os_handle view;
     SB_TRY(overlay_view(site, plan, &view));
