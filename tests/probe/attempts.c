@@ -99,6 +99,7 @@ static long stand_by(void)
     A(truncate, 1, truncate(with[0], 0))                                                              \
     A(truncate_on_open, 1, open_path(with[0], O_RDONLY | O_TRUNC))                                    \
     A(remove, 1, unlinkat(AT_FDCWD, with[0], 0))                                                      \
+    A(rmdir, 1, unlinkat(AT_FDCWD, with[0], AT_REMOVEDIR))                                            \
     A(mkdir, 1, mkdirat(AT_FDCWD, with[0], 0755))                                                     \
     A(rename, 2, renameat(AT_FDCWD, with[0], AT_FDCWD, with[1]))                                      \
     A(link, 2, linkat(AT_FDCWD, with[0], AT_FDCWD, with[1], AT_SYMLINK_FOLLOW))                       \

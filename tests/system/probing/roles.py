@@ -11,6 +11,7 @@ from support.probes import DONE
 WRITES = [
     *["write DIR/file", "create DIR/new", "mkdir DIR/folder", "truncate DIR/file", "symlink file DIR/soft"],
     *["link DIR/file DIR/hard", "xattr DIR/file", "rename DIR/other DIR/moved", "remove DIR/file"],
+    "rmdir DIR/folder",
 ]
 PLACES = ["workspace", "drafts", "cache", "transactions", "journal", "home"]
 # A role has no right to any place that is not listed.
