@@ -10,7 +10,7 @@
 extern const char sb_source_digest[];
 
 // A state root that does not exist yet will be on its nearest parent's file system.
-static bool is_durable(sb_arena *arena, const char *path)
+bool maintain_is_durable(sb_arena *arena, const char *path)
 {
     OS_SCOPED os_dir dir = OS_NONE;
     while (os_open_root(path, &dir) && !text_equal(path, "/"))
@@ -24,7 +24,7 @@ static json_t *describe_place(sb_host *host, const char *path)
         return json_null();
     json_t *place = json_object();
     value_set_text(place, "path", bytes_of(path));
-    json_object_set_new(place, "durable", json_boolean(is_durable(&host->arena, path)));
+    json_object_set_new(place, "durable", json_boolean(maintain_is_durable(&host->arena, path)));
     return place;
 }
 
@@ -68,7 +68,7 @@ static void show_place(sb_host *host, const char *label, const char *path)
     if (!path || !*path)
         return;
     output_text(&host->out, STYLE_PLAIN, "%s %s: ", label, path);
-    if (is_durable(&host->arena, path))
+    if (maintain_is_durable(&host->arena, path))
         output_line(&host->out, STYLE_GOOD, "durable");
     else
         output_line(&host->out, STYLE_WARNING,

@@ -11,10 +11,11 @@ sb_error maintain_settle(sb_host *host)
         return error_new(SB_USAGE, "--state-root has to be an absolute path");
     if (workspace)
         SB_TRY(place_absolute(&host->arena, workspace, &host->workspace));
-    if (host->options.subcommand->perform == maintain_status)
+    const sb_subcommand *subcommand = host->options.subcommand;
+    if (subcommand->perform == maintain_status || subcommand->perform == maintain_self_test)
         return SB_OK;
     if (!host->state_root)
-        return error_remedy(error_new(SB_USAGE, "%s needs --state-root DIR", host->options.subcommand->name),
+        return error_remedy(error_new(SB_USAGE, "%s needs --state-root DIR", subcommand->name),
                             "Give it, or use `ysb maintain`, which supplies its own.");
     return place_home(&host->arena, &host->home);
 }
@@ -28,6 +29,7 @@ static sb_error restore(sb_host *host)
 
 static const sb_subcommand subcommands[] = {
     {"status", maintain_status, "", OPERANDS_NONE, 0, "Check the installation against its manifest."},
+    {"self-test", maintain_self_test, "", OPERANDS_NONE, 0, "Try each guarantee in a temporary workspace."},
     {"runs", maintain_runs, "", OPERANDS_NONE, 0, "List the runs."},
     {"transactions", maintain_transactions, "", OPERANDS_NONE, TAKES(LIMIT) | TAKES(ALL),
      "List the transactions of all workspaces."},

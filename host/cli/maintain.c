@@ -15,7 +15,8 @@ static const char *const *command_line(sb_host *host)
     const char *subcommand = options_operand(&host->options);
     set_option(host, OPTION_STATE_ROOT, host->state_root);
     if (host_flag(host, OPTION_WORKSPACE) || text_equal(subcommand, "restore") ||
-        text_equal(subcommand, "recover") || text_equal(subcommand, "status"))
+        text_equal(subcommand, "recover") || text_equal(subcommand, "status") ||
+        text_equal(subcommand, "self-test"))
         set_option(host, OPTION_WORKSPACE, host->workspace);
     sb_texts words = {0};
     SB_PUSH(&host->arena, &words, "maintain");

@@ -22,7 +22,9 @@ static void close_wiring(wiring *ends)
 
 sb_error group_open(sb_host *host, const char *workspace, sb_group *group)
 {
-    *group = (sb_group){.host = host, .workspace = workspace};
+    *group = (sb_group){.host = host,
+                        .workspace = workspace,
+                        .command_streams = {os_inherited(0), os_inherited(1), os_inherited(2)}};
     for (sb_role role = 0; role < ROLE_COUNT; role++)
         group->members[role].channel = channel_open(role_names[role], OS_NONE, OS_NONE);
     SB_TRY(host_examine(host, host->state_root));
@@ -74,7 +76,7 @@ sb_error group_add(sb_group *group, sb_role role)
 
     wiring given = ends;
     for (int number = 0; role == ROLE_LAUNCHER && number < 3; number++) {
-        given.streams[STREAM_COMMAND + number] = os_inherited(number);
+        given.streams[STREAM_COMMAND + number] = group->command_streams[number];
         given.count = STREAM_COMMAND + (size_t)number + 1;
     }
     const char *argv[] = {role_names[role], host->state_root, group->workspace, host->home, NULL};

@@ -19,6 +19,7 @@ typedef struct {
     group_role members[ROLE_COUNT];
     os_handle journal_ends[2 * JOURNAL_CLIENTS_MAX]; // journald's, until it starts
     size_t journal_end_count;
+    os_handle command_streams[3]; // lent to the launcher as it starts; the host's own unless replaced
 } sb_group;
 
 #define SCOPED_GROUP __attribute__((cleanup(group_stop))) sb_group

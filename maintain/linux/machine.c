@@ -1,0 +1,57 @@
+#include "maintain/machine.h"
+
+#include "common/os/linux/native.h"
+#include "common/os/process.h"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+enum { QUEUE = 4 };
+
+const char *machine_temporary_directory(void)
+{
+    const char *named = os_variable("TMPDIR");
+    return named && *named == '/' ? named : "/tmp";
+}
+
+static struct sockaddr_in loopback(unsigned port)
+{
+    return (struct sockaddr_in){AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
+}
+
+static SB_RESULT open_socket(os_handle *handle)
+{
+    return linux_opened(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "a socket", handle);
+}
+
+sb_error machine_listen(os_handle *listener, unsigned *port)
+{
+    struct sockaddr_in address = loopback(0);
+    socklen_t size = sizeof address;
+    SB_TRY(open_socket(listener));
+    LINUX_TRY(bind(*listener, (struct sockaddr *)&address, size), "listen on", "loopback");
+    LINUX_TRY(listen(*listener, QUEUE), "listen on", "loopback");
+    LINUX_TRY(getsockname(*listener, (struct sockaddr *)&address, &size), "listen on", "loopback");
+    *port = ntohs(address.sin_port);
+    return SB_OK;
+}
+
+sb_error machine_connect(unsigned port)
+{
+    struct sockaddr_in address = loopback(port);
+    OS_SCOPED os_handle stream = OS_NONE;
+    SB_TRY(open_socket(&stream));
+    LINUX_TRY(connect(stream, (struct sockaddr *)&address, sizeof address), "connect to", "loopback");
+    return SB_OK;
+}
+
+sb_error machine_leave_process(unsigned seconds)
+{
+    pid_t child = fork();
+    LINUX_TRY(child, "start", "a process");
+    if (child > 0)
+        return SB_OK;
+    setsid();
+    sleep(seconds);
+    _exit(0);
+}

@@ -1,0 +1,22 @@
+// The steps of the self-test. Each may rely on those before it in self_test.c's table.
+#pragma once
+
+#include "maintain/trial.h"
+
+// isolation_steps.c
+SB_RESULT step_components(sb_trial *trial);
+SB_RESULT step_sandbox(sb_trial *trial);
+SB_RESULT step_altered_component(sb_trial *trial);
+SB_RESULT step_draft(sb_trial *trial);
+SB_RESULT step_outside_write(sb_trial *trial);
+SB_RESULT step_outside_read(sb_trial *trial);
+SB_RESULT step_hidden_file(sb_trial *trial);
+SB_RESULT step_environment(sb_trial *trial);
+SB_RESULT step_network(sb_trial *trial);
+SB_RESULT step_timeout(sb_trial *trial);
+
+// transaction_steps.c
+SB_RESULT step_commit(sb_trial *trial);
+SB_RESULT step_conflict(sb_trial *trial);
+SB_RESULT step_undo(sb_trial *trial);
+SB_RESULT step_journal(sb_trial *trial);
