@@ -24,6 +24,7 @@ struct pattern {
     name_ends mask;
     const token *tokens;
     const byte_set *sets;
+    const char *text;
     bool negated;
     bool directories_only;
     bool anchored;
@@ -214,29 +215,37 @@ static void parse_marks(parser *in, struct pattern *pattern)
     take(in, "/");
 }
 
-static void add_line(sb_arena *arena, pattern_list *list, sb_bytes line)
+static bool add_line(sb_arena *arena, pattern_list *list, sb_bytes line)
 {
     SB_SCOPED_ARENA scratch = {0};
     const uint8_t *end = line.data + size_without_trailing_spaces(line);
     parser in = {.arena = &scratch, .at = line.data, .end = end, .bracket = line.data};
     if (is_next(&in, "#"))
-        return;
+        return true;
     struct pattern pattern = {0};
     parse_marks(&in, &pattern);
     do {
         if (!parse_token(&in))
-            return;
+            return false;
     } while (in.at < in.end);
     note_ends(&pattern, in.tokens.items, in.tokens.count);
     add_token(&in, TOKEN_END);
     pattern.tokens = arena_copy(arena, in.tokens.items, in.tokens.count * sizeof(token));
     pattern.sets = arena_copy(arena, in.sets.items, in.sets.count * sizeof(byte_set));
+    pattern.text = arena_copy(arena, line.data, line.size);
     SB_PUSH(arena, list, pattern);
+    return true;
 }
 
 void patterns_add(sb_arena *arena, pattern_list *list, const char *line)
 {
     add_line(arena, list, bytes_of(line));
+}
+
+bool pattern_is_well_formed(const char *line)
+{
+    SB_SCOPED_ARENA arena = {0};
+    return add_line(&arena, &(pattern_list){0}, bytes_of(line));
 }
 
 static sb_bytes before_first(sb_bytes text, uint8_t byte)
@@ -322,10 +331,10 @@ static bool ends_fit(const struct pattern *pattern, name_ends ends)
              ((ends.tail & pattern->mask.tail) ^ pattern->ends.tail));
 }
 
-pattern_verdict patterns_match(const pattern_list *list, const char *path, bool is_directory)
+static const struct pattern *last_that_fits(const pattern_list *list, const char *path, bool is_directory)
 {
     if (!list->count)
-        return PATTERN_SILENT;
+        return NULL;
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
     name_ends ends = ends_of(bytes_of(name));
@@ -334,7 +343,19 @@ pattern_verdict patterns_match(const pattern_list *list, const char *path, bool 
         if (!ends_fit(pattern, ends) || (pattern->directories_only && !is_directory))
             continue;
         if (tokens_match(pattern, pattern->anchored ? path : name))
-            return pattern->negated ? PATTERN_NEGATED : PATTERN_MATCHES;
+            return pattern;
     }
-    return PATTERN_SILENT;
+    return NULL;
+}
+
+pattern_verdict patterns_match(const pattern_list *list, const char *path, bool is_directory)
+{
+    const struct pattern *pattern = last_that_fits(list, path, is_directory);
+    return !pattern ? PATTERN_SILENT : pattern->negated ? PATTERN_NEGATED : PATTERN_MATCHES;
+}
+
+const char *patterns_find(const pattern_list *list, const char *path, bool is_directory)
+{
+    const struct pattern *pattern = last_that_fits(list, path, is_directory);
+    return pattern && !pattern->negated ? pattern->text : NULL;
 }

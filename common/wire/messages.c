@@ -2,6 +2,7 @@
 
 const char *const kind_names[] = {"absent", "file", "directory", "symlink", "special", NULL};
 const char *const op_names[] = {"create", "update", "delete", NULL};
+const char *const verdict_names[] = {"visible", "hidden", "held", "denied", NULL};
 const char *const action_names[] = {"commit", "undo", "redo", NULL};
 const char *const step_names[] = {"preparing", "begun", "blocked", "committed", "aborted", "settled", NULL};
 const char *const state_names[] = {"unknown", "committed",         "undone", "aborted",

@@ -18,6 +18,7 @@ enum {
 #define SB_ANY UINT64_MAX
 
 enum { OP_CREATE, OP_UPDATE, OP_DELETE };
+enum { VERDICT_VISIBLE, VERDICT_HIDDEN, VERDICT_HELD, VERDICT_DENIED };
 enum { ACTION_COMMIT, ACTION_UNDO, ACTION_REDO };
 // Where a pass stands. Only the last is free of unfinished work.
 enum { STEP_PREPARING, STEP_BEGUN, STEP_BLOCKED, STEP_COMMITTED, STEP_ABORTED, STEP_SETTLED };
@@ -35,6 +36,7 @@ enum {
 // kind_names follows os_kind.
 extern const char *const kind_names[],
     *const op_names[], *const action_names[], *const step_names[], *const state_names[], *const event_names[];
+extern const char *const verdict_names[];
 
 // clang-format off
 
@@ -178,6 +180,22 @@ extern const char *const kind_names[],
     F(STRUCT, errors, kept_output) \
     F(STRUCT, denial, denial) \
     F(STRUCT, isolation, isolation)
+
+#define EXPLAIN_PATH(F) \
+    F(STRUCT, policy, policy_source) \
+    F(TEXT, path, SB_PATH_MAX) \
+    F(TEXTS, caller_environment, SB_ARGUMENT_MAX)
+
+// `source` is the path that the rule is about: this one, a directory above it, a link or another name.
+#define EXPLANATION(F) \
+    F(TEXT, path, SB_PATH_MAX) \
+    F(BOOL, in_workspace, ) \
+    F(ENUM, kind, kind_names) \
+    F(ENUM, verdict, verdict_names) \
+    F(TEXT, rule, SB_ID_MAX) \
+    F(TEXT, pattern, SB_WORDS_MAX) \
+    F(TEXT, source, SB_PATH_MAX) \
+    F(TEXT, reason, 2 * SB_WORDS_MAX)
 
 // ---- Drafts
 
@@ -402,6 +420,8 @@ extern const char *const kind_names[],
     M(kept_output, KEPT_OUTPUT) \
     M(denial, DENIAL) \
     M(run_result, RUN_RESULT) \
+    M(explain_path, EXPLAIN_PATH) \
+    M(explanation, EXPLANATION) \
     M(seal_draft, SEAL_DRAFT) \
     M(keep_draft, NAMES_DRAFT) \
     M(list_drafts, NO_FIELDS) \

@@ -57,6 +57,8 @@ static const sb_subcommand subcommands[] = {
      "List the transactions, or what one did."},
     {"undo", undo, "[TRANSACTION]", OPERANDS_OPTIONAL, 0, "Revert a transaction; by default the newest."},
     {"redo", redo, "[TRANSACTION]", OPERANDS_OPTIONAL, 0, "Reverse an undo; by default the last."},
+    {"explain", ysb_explain, "PATH", OPERANDS_ONE, 0,
+     "Say what a run can do with a path, and by which rule."},
     {"maintain", ysb_maintain, "ARG...", OPERANDS_PASSED_ON, 0, "Inspect, recover and clean up."},
     {0},
 };

@@ -95,7 +95,8 @@ static SB_RESULT check_operands(const sb_subcommand *subcommand, sb_texts given)
         return error_new(SB_USAGE, "unexpected argument \"%s\"", given.items[most]);
     // To a role an empty name means "the obvious one", which a script's unset variable must not.
     if (!*given.items[0] || strlen(given.items[0]) > SB_WORDS_MAX)
-        return error_new(SB_USAGE, "\"%.40s\" cannot be an id", given.items[0]);
+        return error_new(SB_USAGE, "\"%.40s\" cannot be %s", given.items[0],
+                         text_equal(subcommand->operand_words, "PATH") ? "a path" : "an id");
     return SB_OK;
 }
 

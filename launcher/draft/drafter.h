@@ -35,6 +35,9 @@ SB_RESULT drafter_seal(const sb_call *call);
 // Work that no reply has to wait for. `leaving` also gives up the runs that were never sealed.
 void drafter_tidy(sb_drafter *drafter, bool leaving);
 
+// explain.c
+SB_RESULT drafter_explain(const sb_call *call);
+
 // shelf.c
 SB_RESULT drafter_list_drafts(const sb_call *call);
 SB_RESULT drafter_list_changes(const sb_call *call);

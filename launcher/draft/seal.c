@@ -33,17 +33,18 @@ static rule_verdict verdict_through_links(const open_run *run, const sb_change *
     return verdict;
 }
 
-static bool will_exist(const open_run *run, sb_arena *arena, const char *directory, const char *name)
+static bool will_exist(const sb_survey *survey, change_list changes, sb_arena *arena, const char *directory,
+                       const char *name)
 {
     survey_dir *dir;
     const char *path = path_join(arena, directory, name);
-    const sb_change *change = change_find(run->draft.changes, path);
-    return change ? change->after.kind != OS_ABSENT : survey_locate(&run->survey, path, &dir) != NULL;
+    const sb_change *change = change_find(changes, path);
+    return change ? change->after.kind != OS_ABSENT : survey_locate(survey, path, &dir) != NULL;
 }
 
 // Git takes any directory with a HEAD and objects for a repository, whatever its name, and obeys its
 // configuration when someone runs git there.
-static bool arms_bare_repository(const open_run *run, const sb_change *change)
+bool seal_arms_bare_repository(const sb_survey *survey, change_list changes, const sb_change *change)
 {
     const char *name = path_name(change->path);
     bool completes =
@@ -57,8 +58,9 @@ static bool arms_bare_repository(const open_run *run, const sb_change *change)
     if (!completes && !configures && !text_equal(path_name(directory), "hooks"))
         return false;
     directory = completes || configures ? directory : path_parent(&arena, directory);
-    return will_exist(run, &arena, directory, "HEAD") &&
-           (will_exist(run, &arena, directory, "objects") || will_exist(run, &arena, directory, "commondir"));
+    return will_exist(survey, changes, &arena, directory, "HEAD") &&
+           (will_exist(survey, changes, &arena, directory, "objects") ||
+            will_exist(survey, changes, &arena, directory, "commondir"));
 }
 
 static void judge(const sb_site *site, open_run *run)
@@ -72,10 +74,11 @@ static void judge(const sb_site *site, open_run *run)
         rule_verdict verdict = rules_judge_change(&judge, change) | verdict_through_links(run, change);
         change->hidden |= (verdict & RULE_BARRED) != 0;
         change->denied = verdict & RULE_DENIED;
-        change->held = (change->held && verdict & RULE_SUSPECT) || verdict & (RULE_HELD | RULE_SECRET) ||
-                       (!(verdict & RULE_IN_GIT) && arms_bare_repository(run, change)) ||
+        change->held =
+            (change->held && verdict & RULE_SUSPECT) || verdict & (RULE_HELD | RULE_SECRET) ||
+            (!(verdict & RULE_IN_GIT) && seal_arms_bare_repository(&run->survey, draft->changes, change)) ||
 
-                       (change->after.kind == OS_SYMLINK && link_needs_saying(run, &view, change->path));
+            (change->after.kind == OS_SYMLINK && link_needs_saying(run, &view, change->path));
         draft->header.info.held += change->held;
         draft->header.info.deletions += change->after.kind == OS_ABSENT;
     }

@@ -75,7 +75,7 @@ static const listed_entry *entry_of(const survey_dir *dir)
     return &dir->parent->listing->entries[dir - dir->parent->children];
 }
 
-static const char *path_of(sb_arena *arena, const survey_dir *dir)
+const char *secrets_path_of(sb_arena *arena, const survey_dir *dir)
 {
     size_t size = 0;
     for (const survey_dir *each = dir; each->parent; each = each->parent)
@@ -98,10 +98,10 @@ static void list_hidden(sb_survey *survey)
         dir->covered = dir->parent && (dir->parent->covered || survey_hides(dir->parent, entry_of(dir)));
         survey->foreign_files |= !dir->covered && dir->listing->holds_foreign;
         if (!dir->covered && dir->parent && dir->listing->foreign)
-            SB_PUSH(&survey->arena, &survey->foreign_dirs, path_of(&survey->arena, dir));
+            SB_PUSH(&survey->arena, &survey->foreign_dirs, secrets_path_of(&survey->arena, dir));
         if (dir->covered || !dir->hidden)
             continue;
-        const char *path = path_of(&survey->arena, dir);
+        const char *path = secrets_path_of(&survey->arena, dir);
         for (size_t i = 0; i < dir->listing->count; i++)
             if (dir->hidden[i])
                 SB_PUSH(

@@ -14,3 +14,5 @@ typedef struct {
 SB_RESULT secrets_inspect(secret_search *search, survey_dir *dir, os_dir handle, const char *path);
 // Fills in the survey's `hidden`, what is foreign, and `targets`.
 SB_RESULT secrets_conclude(secret_search *search, const sb_site *site);
+// Relative to the workspace.
+const char *secrets_path_of(sb_arena *arena, const survey_dir *dir);

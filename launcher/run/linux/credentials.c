@@ -3,6 +3,7 @@
 #include "common/os/linux/native.h"
 #include "common/paths/path.h"
 #include "common/paths/rules.h"
+#include "launcher/linux/system_trees.h"
 
 #include <fts.h>
 #include <sys/stat.h>
@@ -14,8 +15,7 @@ static const char *const shared_with_groups[] = {"/etc/shadow",   "/etc/shadow-"
 // Root owns them all, so for root it is whatever the system keeps from other users.
 static SB_RESULT find_private(sb_arena *arena, sb_texts *paths)
 {
-    FTS *walk = fts_open((char *[]){"/etc", "/usr/local/etc", NULL},
-                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    FTS *walk = fts_open((char *[]){SETTINGS_TREES, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
     if (!walk)
         return linux_error("search", "/etc");
     for (FTSENT *entry; (entry = fts_read(walk));) {

@@ -27,8 +27,7 @@ static const struct {
     {IN_ROOT("/var/tmp"), 01777}, {IN_ROOT("/tmp"), 01777},
 };
 
-static const char *const devices[] = {"/dev/null",   "/dev/zero",    "/dev/full",
-                                      "/dev/random", "/dev/urandom", "/dev/tty"};
+static const char *const devices[] = {HARMLESS_DEVICES};
 static const char *const links[][2] = {
     {IN_ROOT("/dev/fd"), "/proc/self/fd"},       {IN_ROOT("/dev/stdin"), "/proc/self/fd/0"},
     {IN_ROOT("/dev/stdout"), "/proc/self/fd/1"}, {IN_ROOT("/dev/stderr"), "/proc/self/fd/2"},

@@ -1,0 +1,73 @@
+// Whether a run can read a host path. As in the view, the innermost place that holds it decides, and
+// at the same depth exposing beats hiding.
+#include "launcher/draft/explain.h"
+
+#include "common/paths/path.h"
+#include "launcher/draft/system_places.h"
+
+#include <string.h>
+
+typedef struct {
+    const explainer *self;
+    const char *path;
+    sb_explanation *answer;
+} question;
+
+static void consider(const question *asked, const char *place, unsigned verdict, const char *rule,
+                     const char *what)
+{
+    sb_explanation *answer = asked->answer;
+    sb_arena *arena = asked->self->arena;
+    const char *real = place ? site_resolve(arena, place) : NULL;
+    // The name under which a place is exposed leads to it, even if that is a link.
+    if (real && verdict == VERDICT_VISIBLE && strcmp(place, asked->path) == 0)
+        real = place;
+    const char *rest = real ? path_below(real, asked->path) : NULL;
+    if (!rest || strlen(real) < strlen(answer->source))
+        return;
+    answer->verdict = verdict;
+    answer->rule = rule;
+    answer->source = real;
+    answer->reason = *rest ? arena_format(arena, "it is in %.1024s, which is %s", real, what)
+                           : arena_format(arena, "it is %s", what);
+}
+
+static void consider_all(const question *asked, sb_texts places, unsigned verdict, const char *rule,
+                         const char *what)
+{
+    SB_EACH(place, places)
+        consider(asked, *place, verdict, rule, what);
+}
+
+static void consider_system(const question *asked)
+{
+    system_places places = system_places_of(asked->self->arena, asked->path);
+    consider(asked, places.shared, VERDICT_VISIBLE, "system", "a part of the system that every run has");
+    consider(asked, places.own, VERDICT_HIDDEN, "private", "replaced by one of the run's own");
+    consider(asked, places.credential, VERDICT_HIDDEN, "credential",
+             "kept from other users, and so counts as a credential");
+}
+
+void explain_outside(const explainer *self, const char *path, sb_explanation *answer)
+{
+    question asked = {self, path, answer};
+    const sb_policy *policy = &self->policy.stored;
+    answer->verdict = VERDICT_HIDDEN;
+    answer->rule = "outside";
+    answer->source = "";
+    answer->reason = "it is outside the workspace, and nothing exposes it";
+    consider_system(&asked);
+    consider(&asked, self->site->home, VERDICT_HIDDEN, "home", "the home directory; a run has a private one");
+    consider(&asked, self->site->state_path, VERDICT_HIDDEN, "state-root",
+             "the state root, and never exposed");
+    if (path_below(self->site->state_path, path))
+        return;
+    consider_all(&asked, policy->host_hidden, VERDICT_HIDDEN, "filesystem.denyRead",
+                 "hidden by the policy's filesystem.denyRead");
+    consider_all(&asked, self->plan.toolchains, VERDICT_VISIBLE, "toolchain",
+                 "a toolchain that PATH leads to");
+    consider_all(&asked, self->plan.caches, VERDICT_VISIBLE, "cache", "a package cache");
+    consider_all(&asked, self->policy.devices, VERDICT_VISIBLE, "devices", "one of the policy's devices");
+    consider_all(&asked, policy->host_exposed, VERDICT_VISIBLE, "filesystem.allowRead",
+                 "exposed by the policy's filesystem.allowRead");
+}
