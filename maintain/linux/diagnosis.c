@@ -22,28 +22,32 @@ static bool in_container(void)
     return access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0;
 }
 
-// A container sees its host's settings, but its own profile is the first to refuse.
-static sb_diagnosis diagnose_refusal(sb_arena *arena, const char *components)
+static const char *apparmor_remedy(sb_arena *arena, const char *components)
 {
-    if (in_container())
+    return arena_format(
+        arena,
+        "AppArmor restricts user namespaces (kernel.apparmor_restrict_unprivileged_userns is 1). "
+        "Put `abi <abi/4.0>, profile ycode-sandbox \"%s/launcher\" flags=(unconfined) { userns, }` "
+        "in /etc/apparmor.d/ycode-sandbox, and run `sudo apparmor_parser -r` on that file.",
+        components);
+}
+
+// A container sees its host's settings too. Docker refuses the namespace itself, whereas AppArmor lets it
+// be created and then refuses its use.
+static sb_diagnosis diagnose_refusal(sb_arena *arena, sb_error failure, const char *components)
+{
+    bool at_creation = text_equal(failure->path, "namespaces");
+    bool restricted = setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n");
+    if (at_creation && setting_is("/proc/sys/kernel/unprivileged_userns_clone", "0\n"))
+        return (sb_diagnosis){"unprivileged-userns-clone",
+                              "Only root may create user namespaces here. Run `sudo sysctl -w "
+                              "kernel.unprivileged_userns_clone=1`, and keep that in /etc/sysctl.d."};
+    if (in_container() && (at_creation || !restricted))
         return (sb_diagnosis){"container",
                               "This container's profile refuses user namespaces or mounts in them. Run on "
                               "the host, or give Docker --security-opt seccomp=unconfined --security-opt "
                               "apparmor=unconfined --security-opt systempaths=unconfined."};
-    if (setting_is("/proc/sys/kernel/unprivileged_userns_clone", "0\n"))
-        return (sb_diagnosis){"unprivileged-userns-clone",
-                              "Only root may create user namespaces here. Run `sudo sysctl -w "
-                              "kernel.unprivileged_userns_clone=1`, and keep that in /etc/sysctl.d."};
-    if (!setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n"))
-        return (sb_diagnosis){0};
-    return (sb_diagnosis){
-        "apparmor",
-        arena_format(
-            arena,
-            "AppArmor restricts user namespaces (kernel.apparmor_restrict_unprivileged_userns is 1). "
-            "Put `abi <abi/4.0>, profile ycode-sandbox \"%s/launcher\" flags=(unconfined) { userns, "
-            "}` in /etc/apparmor.d/ycode-sandbox, and run `sudo apparmor_parser -r` on that file.",
-            components)};
+    return restricted ? (sb_diagnosis){"apparmor", apparmor_remedy(arena, components)} : (sb_diagnosis){0};
 }
 
 static bool is_out_of_namespaces(sb_error failure)
@@ -80,5 +84,6 @@ sb_diagnosis diagnose(sb_arena *arena, sb_error failure, const char *components)
                               "The test works in TMPDIR, or else in /tmp. Set TMPDIR to a directory with "
                               "free space on a local file system such as ext4, XFS or btrfs."};
     bool refused = failure->native == EPERM || failure->native == EACCES;
-    return refused && failure->code == SB_ISOLATION ? diagnose_refusal(arena, components) : (sb_diagnosis){0};
+    return refused && failure->code == SB_ISOLATION ? diagnose_refusal(arena, failure, components)
+                                                    : (sb_diagnosis){0};
 }
