@@ -29,5 +29,11 @@ $(STAGE)/$(MANIFEST): $(addprefix $(STAGE)/,$(EXECUTABLES)) scripts/manifest.sh
 	$(call step,GEN)
 	$(Q)sh scripts/manifest.sh $(@D) $(BUILD)/generated/source_digest.c $(PROGRAMS) > $@.new && mv -f $@.new $@
 
+SCHEMA := share/ycode-sandbox/policy.schema.json
+
+$(STAGE)/$(SCHEMA): docs/policy.schema.json
+	$(call step,COPY)
+	$(Q)cp $< $@
+
 .PHONY: stage
-stage: $(STAGE)/$(MANIFEST)
+stage: $(STAGE)/$(MANIFEST) $(STAGE)/$(SCHEMA)

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
+#include "common/paths/pattern.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -69,14 +70,52 @@ static const char *as_text(const parser *in, json_t *value)
     return text && *text && strlen(text) <= ENTRY_MAX ? arena_text(in->arena, text) : NULL;
 }
 
+// U+0300 to U+036F. Text that came by way of macOS has them where names on Linux have one character.
+static bool has_separate_accent(const char *entry)
+{
+    for (const uint8_t *at = (const uint8_t *)entry; at[0] && at[1]; at++)
+        if (at[0] != '\\' && (at[1] == 0xcc || (at[1] == 0xcd && at[2] < 0xb0)))
+            return true;
+    return false;
+}
+
+static bool is_host_path(const char *entry)
+{
+    os_status status;
+    return *entry == '~' ||
+           (*entry == '/' && !os_status_at(OS_NONE, entry, &status) && status.kind != OS_ABSENT);
+}
+
+// A pattern that silently matched nothing would leave open what its author believes to be closed.
+static const char *flaw_of(const parser *in, const char *entry)
+{
+    if (*entry == '~' && strpbrk(entry, "*?["))
+        return arena_format(in->arena, "free of wildcards in entries that start with ~, unlike \"%s\"",
+                            entry);
+    if (*entry == '#')
+        return arena_format(in->arena, "free of comments: \"%s\" needs a backslash before its #", entry);
+    if (has_separate_accent(entry) && !is_host_path(entry))
+        return arena_format(in->arena,
+                            "free of accents that are separate characters: type \"%s\" again, or if the name "
+                            "is stored that way put a backslash before each accent",
+                            entry);
+    if (text_equal(entry, "/") || pattern_is_well_formed(entry))
+        return NULL;
+    return arena_format(in->arena,
+                        "well-formed patterns: \"%s\" has an open [, an unknown [:class:] or a backslash at "
+                        "its end, or is blank",
+                        entry);
+}
+
 static const char *read_paths(const parser *in, const setting *self, json_t *value)
 {
     for (size_t i = 0; i < json_array_size(value); i++) {
         const char *entry = as_text(in, json_array_get(value, i));
         if (!entry)
             return "a list of paths or patterns, none of them empty";
-        if (*entry == '~' && strpbrk(entry, "*?["))
-            return "free of wildcards in entries that start with ~";
+        const char *flaw = flaw_of(in, entry);
+        if (flaw)
+            return flaw;
         if (self->offset == AT(stored.exempt))
             policy_allow_read(in->arena, in->site, entry, &in->policy->stored);
         else
@@ -124,8 +163,12 @@ static const char *read_variables(const parser *in, const setting *self, json_t 
 
 static const char *read_count(const parser *in, const setting *self, json_t *value)
 {
-    *MEMBER(in, uint64_t, self->offset) = (uint64_t)json_integer_value(value);
-    return json_integer_value(value) > 0 ? NULL : "a whole number above zero";
+    // To JSON, and so to the schema, 60000.0 and 6e4 are whole numbers too.
+    double real = json_real_value(value);
+    bool whole = real > 0 && real < (double)INT64_MAX && real == (double)(int64_t)real;
+    int64_t count = whole ? (int64_t)real : json_integer_value(value);
+    *MEMBER(in, uint64_t, self->offset) = (uint64_t)count;
+    return count > 0 ? NULL : "a whole number above zero";
 }
 
 static const char *read_output_size(const parser *in, const setting *self, json_t *value)
@@ -168,13 +211,31 @@ static const char *read_no_domains(const parser *in, const setting *self, json_t
     return json_is_array(value) && !json_array_size(value) ? NULL : "an empty list: a run has no network";
 }
 
+// With no network, every domain is denied already.
+static const char *read_denied_domains(const parser *in, const setting *self, json_t *value)
+{
+    (void)in, (void)self;
+    bool listed = json_is_array(value);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        listed = listed && json_is_string(json_array_get(value, i));
+    return listed ? NULL : "a list of strings";
+}
+
+static const char *read_schema(const parser *in, const setting *self, json_t *value)
+{
+    (void)in, (void)self;
+    return json_is_string(value) ? NULL : "a string";
+}
+
+// docs/policy.schema.json has the same keys.
 static const setting settings[] = {
+    {"$schema", read_schema, 0, 0},
     {"preset", read_preset, 0, 0},
     {"filesystem.denyRead", read_paths, AT(stored.hidden), AT(stored.host_hidden)},
     {"filesystem.allowRead", read_paths, AT(stored.exempt), 0},
     {"filesystem.denyWrite", read_paths, AT(stored.denied), 0},
     {"network.allowedDomains", read_no_domains, 0, 0},
-    {"network.deniedDomains", read_no_domains, 0, 0},
+    {"network.deniedDomains", read_denied_domains, 0, 0},
     {"runtimes", read_runtimes, AT(runtimes), 0},
     {"devices", read_devices, AT(devices), 0},
     {"env.pass", read_names, AT(environment), 0},
@@ -190,6 +251,25 @@ static const setting settings[] = {
     {"history.bytes", read_count, AT(stored.history_bytes), 0},
 };
 
+// A group's keys stand together in the table.
+static SB_RESULT refuse_unknown(const char *key)
+{
+    SB_SCOPED_BUFFER known = {0};
+    const char *dot = strrchr(key, '.'), *last = "";
+    size_t prefix = dot ? (size_t)(dot - key) + 1 : 0;
+    for (const setting *each = settings; each < settings + SB_COUNT(settings); each++) {
+        if (strncmp(each->key, key, prefix) != 0)
+            continue;
+        const char *name = each->key + prefix;
+        size_t size = strcspn(name, ".");
+        if (strncmp(name, last, size + 1) != 0)
+            buffer_format(&known, "%s%.*s", known.size ? ", " : "", (int)size, name);
+        last = name;
+    }
+    return error_remedy(error_new(SB_POLICY, "unknown key \"%s\"", key),
+                        "The keys that it may have there: %s.", buffer_text(&known));
+}
+
 static SB_RESULT read_object(const parser *in, const char *prefix, json_t *object);
 
 static SB_RESULT read_key(const parser *in, const char *key, json_t *value)
@@ -204,7 +284,7 @@ static SB_RESULT read_key(const parser *in, const char *key, json_t *value)
         const char *wanted = each->read(in, each, value);
         return wanted ? error_new(SB_POLICY, "\"%s\" must be %s", key, wanted) : SB_OK;
     }
-    return error_new(SB_POLICY, "unknown key \"%s\"", key);
+    return refuse_unknown(key);
 }
 
 static SB_RESULT read_object(const parser *in, const char *prefix, json_t *object)
