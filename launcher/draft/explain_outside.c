@@ -48,6 +48,24 @@ static void consider_system(const question *asked)
              "kept from other users, and so counts as a credential");
 }
 
+// The launcher masks secrets that lie directly in a toolchain. Their content is not ours to read.
+static void consider_beside(const question *asked, const char *toolchain)
+{
+    sb_arena *arena = asked->self->arena;
+    const char *real = site_resolve(arena, toolchain), *rest = path_below(real, asked->path);
+    if (!rest || !*rest)
+        return;
+    const char *name = arena_copy(arena, rest, strcspn(rest, "/")), *place = path_join(arena, real, name);
+    sb_rules built_in = rules_build(arena, &(sb_policy){0});
+    rule_verdict verdict =
+        rules_step(&built_in, 0, name, strchr(rest, '/') || asked->answer->kind == OS_DIRECTORY);
+    if (verdict & RULE_SECRET)
+        consider(asked, place, VERDICT_HIDDEN, "built-in", "named like a secret, in a toolchain");
+    else if (verdict & RULE_SUSPECT)
+        consider(asked, place, VERDICT_VISIBLE, "content",
+                 "in a toolchain, but hidden if it holds a private key or a token");
+}
+
 void explain_outside(const explainer *self, const char *path, sb_explanation *answer)
 {
     question asked = {self, path, answer};
@@ -66,6 +84,8 @@ void explain_outside(const explainer *self, const char *path, sb_explanation *an
                  "hidden by the policy's filesystem.denyRead");
     consider_all(&asked, self->plan.toolchains, VERDICT_VISIBLE, "toolchain",
                  "a toolchain that PATH leads to");
+    SB_EACH(toolchain, self->plan.toolchains)
+        consider_beside(&asked, *toolchain);
     consider_all(&asked, self->plan.caches, VERDICT_VISIBLE, "cache", "a package cache");
     consider_all(&asked, self->policy.devices, VERDICT_VISIBLE, "devices", "one of the policy's devices");
     consider_all(&asked, policy->host_exposed, VERDICT_VISIBLE, "filesystem.allowRead",

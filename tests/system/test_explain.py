@@ -123,6 +123,7 @@ def test_every_spelling_of_a_path(project):
         ("~/sdk-link", "visible", "filesystem.allowRead"),
         ("~/sdk/licence", "hidden", "filesystem.denyRead"),
         ("~/.cargo/bin/cargo", "visible", "toolchain"),
+        ("~/.cargo/bin/.env", "hidden", "built-in"),
         ("~/.cargo/registry/index", "visible", "cache"),
         ("~/.cargo/credentials.toml", "hidden", "home"),
         ("~/../state/ycode-sandbox/cache/stamp", "hidden", "state-root"),
@@ -130,6 +131,7 @@ def test_every_spelling_of_a_path(project):
 )
 def test_outside_the_workspace(box, path, verdict, rule):
     names = "notes sdk/tool sdk/licence .cargo/bin/cargo .cargo/registry/index .cargo/credentials.toml other"
+    names += " .cargo/bin/.env"
     trees.write(box.home, dict.fromkeys(names.split(), "text\n"))
     (box.home / "sdk-link").symlink_to("other")
     box.variables["PATH"] = f"{box.home}/.cargo/bin:/usr/bin:/bin"
