@@ -15,7 +15,8 @@
 #define MEASURE_PERIOD (200 * SB_MILLISECOND)
 #define NEVER INT64_MAX
 
-// Looking takes at most a tenth of a core, but a name that may be a secret's is looked at at once.
+// What may be or hold a secret is looked at at once. Other new files, which could only be further names
+// of one, get a tenth of a core.
 enum { REST_FACTOR = 9, DIRECTORIES_BETWEEN_POLLS = 64 };
 
 typedef struct {
@@ -95,16 +96,17 @@ static void look_for_secrets(const sb_site *site, open_run *run, os_handle reque
                                 .remedy = arena_text(&run->arena, error->remedy)});
 }
 
-static void hear(void *context, const char *name, bool appeared)
+static void hear(void *context, const char *name, os_report report)
 {
     open_run *run = context;
     // A report names no directory, so the name is judged as if it were anywhere, a git directory included.
     SB_SCOPED_ARENA arena = {0};
     rule_verdict verdict = rules_step(&run->rules, 0, name, false) | rules_step(&run->rules, 0, name, true) |
                            rules_step(&run->rules, RULE_IN_GIT, arena_format(&arena, ".git/%s", name), false);
-    if (verdict & RULE_SUSPECT || (appeared && verdict & RULE_HIDDEN))
+    bool may_be_hidden = verdict & RULE_HIDDEN || run->rules.barred.count;
+    if (verdict & RULE_SUSPECT || report == OS_NEW_DIRECTORY || (report == OS_NEW_FILE && may_be_hidden))
         run->guard.survey_at = 0;
-    else if (appeared)
+    else if (report == OS_NEW_FILE)
         run->guard.survey_at = SB_MIN(run->guard.survey_at, run->guard.quiet_until);
 }
 

@@ -20,6 +20,11 @@ sb_error os_watch_add(os_handle watch, os_dir dir)
     return SB_OK;
 }
 
+static os_report report_of(uint32_t mask)
+{
+    return mask & (IN_ISDIR | IN_Q_OVERFLOW) ? OS_NEW_DIRECTORY : mask & APPEARS ? OS_NEW_FILE : OS_WRITTEN;
+}
+
 sb_error os_watch_take(os_handle watch, os_watch_listener listener, void *context)
 {
     _Alignas(struct inotify_event) char block[16 * 1024];
@@ -29,7 +34,7 @@ sb_error os_watch_take(os_handle watch, os_watch_listener listener, void *contex
     for (ssize_t at = 0; at < size;) {
         const struct inotify_event *event = (const struct inotify_event *)(block + at);
         if (event->len || event->mask & IN_Q_OVERFLOW)
-            listener(context, event->len ? event->name : "", event->mask & (APPEARS | IN_Q_OVERFLOW));
+            listener(context, event->len ? event->name : "", report_of(event->mask));
         at += (ssize_t)(sizeof *event + event->len);
     }
     return SB_OK;
