@@ -39,17 +39,13 @@ MODES = {
     "new-unreadable-tree": (":", "mkdir -p d/e; echo x > d/e/f; chmod 0 d/e/f d/e d"),
     "new-read-only-tree": (":", "mkdir -p d/e; echo x > d/e/f; chmod -R a-w d"),
     "lock-existing": ("mkdir d; echo x > d/f; echo y > g", "echo z > d/f; chmod 0 d/f d g"),
-    "unlock-existing": ("mkdir d; echo x > d/f; chmod 0 d/f d", "chmod 755 d; chmod 644 d/f; echo y >> d/f"),
+    "unlock-existing": ("echo x > f; chmod 0 f", "chmod 644 f; echo y >> f"),
     "replace-read-only-file": ("echo x > f; chmod 444 f", "rm -f f; echo y > f; chmod 444 f"),
     "delete-unreadable-file": ("echo x > f; chmod 0 f", "rm -f f"),
     "edit-in-read-only-directory": ("mkdir d; echo x > d/f; chmod 555 d", "echo y > d/f"),
     "add-to-read-only-directory": (
         "mkdir d; echo x > d/f; chmod 555 d",
         "chmod 755 d; rm d/f; mkdir d/e; echo y > d/g; chmod 555 d",
-    ),
-    "edit-in-unreadable-directory": (
-        "mkdir d; echo x > d/f; chmod 0 d",
-        "chmod 700 d; echo y > d/f; chmod 0 d",
     ),
     "delete-read-only-tree": ("mkdir -p d/e; echo x > d/e/f; chmod -R a-w d", "chmod -R u+w d; rm -r d"),
 }

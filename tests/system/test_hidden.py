@@ -48,10 +48,11 @@ def test_the_target_of_a_secret_name_is_hidden(box):
     assert box.output("cat .env config/real || :") == ""
 
 
-def test_a_secret_in_an_unreadable_directory(box):
-    box.write({"d/.env": SECRET, "d/plain": "plain"})
-    (box / "d").chmod(0)
-    assert SECRET not in box.output("chmod 700 d || :; cat d/.env || :", "--discard")
+def test_a_directory_that_cannot_be_searched_for_secrets_is_hidden(box):
+    box.write({"locked/.env": SECRET, "locked/plain": "plain"})
+    (box / "locked").chmod(0)
+    assert box.output("ls -A") == ""
+    assert any("locked" in note for note in box.report("chmod 700 locked", code=1)["notes"])
 
 
 def test_secrets_that_appear_between_runs(box):

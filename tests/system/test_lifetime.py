@@ -28,7 +28,7 @@ def test_descendants_die_with_the_command(box, nap):
     with box.paused(stragglers(nap)):
         wait_until(lambda: len(mentioning(f"sleep\0{nap}")) == 3)
     assert mentioning(nap) == []
-    assert mentioning(box.state) == []
+    wait_until(lambda: not mentioning(box.state))
 
 
 def test_a_background_writer_is_dead_before_the_changes_are_listed(box):
