@@ -21,6 +21,10 @@ make_initramfs() {
     (cd "$1" && find . | busybox cpio -o -H newc 2>/dev/null) >"$1.cpio"
 }
 
+format() {
+    mkfs.ext4 -q -O has_journal -E lazy_journal_init "$@" 4G >/dev/null
+}
+
 # Of /etc it takes only what the programs in /usr cannot do without.
 make_disk() {
     root=$1
@@ -31,7 +35,7 @@ make_disk() {
     install "$here/init.sh" "$root/init"
     printf '%s\0' "$@" >"$root/command"
     chmod -R a+rX "$root"
-    mkfs.ext4 -q -O has_journal -E lazy_journal_init -d "$root" "$root.ext4" 4G >/dev/null
+    format -d "$root" "$root.ext4"
 }
 
 share() {
@@ -40,6 +44,7 @@ share() {
 
 make_initramfs "$scratch/early"
 make_disk "$scratch/root" "$@"
+format "$scratch/other.ext4"
 
 # The second serial port carries the exit code.
 qemu-system-x86_64 -nodefaults -no-reboot -display none -nic none \
@@ -47,6 +52,7 @@ qemu-system-x86_64 -nodefaults -no-reboot -display none -nic none \
     -kernel "$kernel/vmlinuz" -initrd "$scratch/early.cpio" \
     -append 'console=ttyS0 loglevel=1 panic=-1 mitigations=off cryptomgr.notests no_timer_check' \
     -drive "file=$scratch/root.ext4,format=raw,if=virtio,cache=unsafe" \
+    -drive "file=$scratch/other.ext4,format=raw,if=virtio,cache=unsafe" \
     -virtfs "$(share usr /usr)" -virtfs "$(share stage "$stage")" -virtfs "$(share tests "$here/../system")" \
     -serial stdio -serial "file:$scratch/code"
 

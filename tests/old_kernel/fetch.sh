@@ -5,7 +5,7 @@ set -eu
 
 into=$1
 package=${2:-}
-modules="virtio_pci virtio_blk 9pnet_virtio 9p crc32c_generic ext4 overlay"
+modules="virtio_pci virtio_blk 9pnet_virtio 9p crc32c_generic ext4 loop overlay"
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -9,7 +9,9 @@ mount_trees() {
     mount -t proc proc /proc
     mount -t sysfs sysfs /sys
     mount -t devpts -o ptmxmode=666 devpts /dev/pts
-    mount -t tmpfs tmpfs /dev/shm
+    # The tests keep state roots there, which this kernel's tmpfs cannot hold.
+    mount -t ext4 -o noinit_itable /dev/vdb /dev/shm
+    chmod 1777 /dev/shm
     mount -t cgroup2 -o nsdelegate cgroup2 /sys/fs/cgroup
     ln -s /proc/self/fd /dev/fd
     ln -s fd/0 /dev/stdin

@@ -41,6 +41,11 @@ def other_file_system(box):
     if not os.access("/dev/shm", os.W_OK) or os.stat("/dev/shm").st_dev == box.root.stat().st_dev:
         pytest.skip("needs a writable /dev/shm that is not the temporary directory's file system")
     path = Path(tempfile.mkdtemp(prefix="ysb-", dir="/dev/shm"))
+    try:
+        os.setxattr(path, "user.probe", b"")
+    except OSError:
+        path.rmdir()
+        pytest.skip("needs extended attributes in /dev/shm, which a tmpfs has from Linux 6.6")
     yield path
     remove(path)
 

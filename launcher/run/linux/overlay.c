@@ -158,6 +158,13 @@ static SB_RESULT explain(sb_error error)
         "file system that is not itself an overlay.");
 }
 
+// An overlay mounts without them, but can then neither remove a directory of the layer below nor
+// rename a new one into it. A tmpfs has none before Linux 6.6.
+static bool has_user_attributes(const char *path)
+{
+    return getxattr(path, "user.overlay.opaque", NULL, 0) >= 0 || errno != EOPNOTSUPP;
+}
+
 static const char *draft_path(sb_arena *arena, const sb_view_plan *plan)
 {
     return arena_format(arena, SKELETON_DRAFTS "/%s/%s", plan->workspace_id, plan->draft);
@@ -178,6 +185,10 @@ sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *
         SB_TRY(build_layer(workspace, plan));
 
     const char *draft = draft_path(&arena, plan);
+    if (!has_user_attributes(draft))
+        return error_remedy(
+            error_new(SB_ISOLATION, "the state root's file system has no extended attributes"),
+            "Give --state-root a directory on one that has, such as ext4, XFS or btrfs.");
     SB_TRY(pass_on_acl(workspace, path_join(&arena, draft, DRAFT_CONTENT)));
     // Without `volatile`, unmounting would wait for all of the disk's dirty data.
     mount_option options[] = {
@@ -205,11 +216,9 @@ sb_error overlay_read_only(const char *path, os_handle *tree)
                       "%s cannot be exposed", path);
 }
 
-// Before Linux 6.6 a tmpfs has no user attributes. An overlay on one mounts, but then can neither remove
-// a directory that the cache had nor rename a new one into it.
 const char *overlay_throwaway_store(sb_arena *arena, const sb_view_plan *plan)
 {
-    if (getxattr(".", "user.overlay.opaque", NULL, 0) >= 0 || errno != EOPNOTSUPP)
+    if (has_user_attributes("."))
         return ".";
     return path_join(arena, draft_path(arena, plan), DRAFT_SCRATCH "/" DRAFT_CACHES);
 }
