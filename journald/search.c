@@ -47,8 +47,10 @@ static SB_RESULT scan(const sb_call *call, const char *workspace_id, transaction
     for (uint64_t offset = log.end; offset > RECORDS_START;) {
         SB_SCOPED_ARENA scratch = {0};
         sb_transaction record;
-        uint64_t end = offset;
-        SB_TRY(log_previous(&log, &scratch, &offset, transaction_schema, &record));
+        sb_record stored;
+        SB_TRY(reader_record_before(&log.reader, offset, &stored));
+        SB_TRY(reader_decode(&log.reader, &scratch, &stored, transaction_schema, &record));
+        offset = stored.start;
         while (seen.size <= record.number / 8)
             buffer_add(&seen, "", 1);
         uint8_t *byte = &seen.data[record.number / 8], bit = (uint8_t)(1 << record.number % 8);
@@ -56,7 +58,7 @@ static SB_RESULT scan(const sb_call *call, const char *workspace_id, transaction
             being_written && record.step != STEP_BLOCKED ? STATE_UNKNOWN : STATE_RECOVERY_REQUIRED;
         unsigned state = record.info.state = is_unfinished(&record) ? unfinished : record.info.state;
         if (!(*byte & bit) && fits(query, &record)) {
-            SB_TRY(log_previous(&log, call->arena, &end, transaction_schema, &record));
+            SB_TRY(reader_decode(&log.reader, call->arena, &stored, transaction_schema, &record));
             record.info.state = state;
             SB_PUSH(call->arena, found, record);
         }
