@@ -44,8 +44,9 @@ Test(rules, packages_keep_their_test_keys)
 
 Test(rules, what_other_programs_execute_is_held)
 {
-    ARE(RULE_HELD, ".envrc", ".vscode/tasks.json", "a/.mcp.json", ".git/hooks/pre-commit", ".git/config",
-        ".git/modules/a/hooks/x", ".git/worktrees/a/commondir", "sub/.git", "node_modules/a/.git/config");
+    ARE(RULE_HELD, ".envrc", ".vscode/tasks.json", "a/.mcp.json", ".git/hooks/pre-commit",
+        ".git/modules/a/hooks/x", ".git/worktrees/a/commondir", "sub/.git");
+    ARE(RULE_HELD | RULE_SUSPECT, ".git/config", "node_modules/a/.git/config"); // it may hold a token
     ARE(0, ".git/", ".git/index", ".git/objects/ab/cd", "hooks/pre-commit", "config");
 }
 
