@@ -10,13 +10,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import commits, history, runs
+from . import builds, commits, history, runs
 from .report import HEADING
 from .workbench import CommandFailed, Workbench
 
 BENCHMARKS = {
     "run": runs.small_project,
     "run-large": runs.large_project,
+    "build": builds.c_build,
     "commit": commits.against_rsync,
     "large-file": commits.large_file,
     "scaling": commits.scaling,
@@ -67,6 +68,7 @@ def main():
         top = Path(directory).resolve()
         shutil.copytree(options.prefix, top / "prefix")
         shutil.copytree(options.tools, top / "tools")
+        builds.copy_sources(top / "sources")
         os.chdir(top)
         if os.geteuid() == 0:
             leave_root(top)
