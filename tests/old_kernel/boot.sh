@@ -21,10 +21,6 @@ make_initramfs() {
     (cd "$1" && find . | busybox cpio -o -H newc 2>/dev/null) >"$1.cpio"
 }
 
-format() {
-    mkfs.ext4 -q -O has_journal -E lazy_journal_init "$@" 4G >/dev/null
-}
-
 # Of /etc it takes only what the programs in /usr cannot do without.
 make_disk() {
     root=$1
@@ -35,7 +31,7 @@ make_disk() {
     install "$here/init.sh" "$root/init"
     printf '%s\0' "$@" >"$root/command"
     chmod -R a+rX "$root"
-    format -d "$root" "$root.ext4"
+    mkfs.ext4 -q -O has_journal -E lazy_journal_init -d "$root" "$root.ext4" 4G >/dev/null
 }
 
 share() {
@@ -44,7 +40,8 @@ share() {
 
 make_initramfs "$scratch/early"
 make_disk "$scratch/root" "$@"
-format "$scratch/other.ext4"
+# It stands in for a tmpfs, so it must not count as durable.
+mkfs.ext4 -q -O ^has_journal "$scratch/other.ext4" 4G >/dev/null
 
 # The second serial port carries the exit code.
 qemu-system-x86_64 -nodefaults -no-reboot -display none -nic none \
