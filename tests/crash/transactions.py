@@ -33,6 +33,13 @@ class Commit(Workload):
         require_effect(product, ("undo",), self.before)
 
 
+class PlainCommit(Commit):
+    """Sets no mode. The flush after a mode would also carry the swaps to the disk, and hide a missing one."""
+
+    project = "mkdir src; echo old > src/edited; echo old > deleted"
+    edit = "echo new > src/edited; echo new > src/created; rm deleted"
+
+
 class ClosedCommit(Commit):
     """Paths that their owner cannot read are opened up before the check, under a plan of their own."""
 

@@ -58,7 +58,6 @@ class Workload(ABC):
             require_tree(tree.without_reserved(self.read_tree(product)), answer, *self._allowed(promise))
 
     def check(self, product: Product, promise: Promise, *, thorough: bool) -> None:
-        self.check_promise(product, promise, f"told that {promise.value}")
         product.must("maintain", "recover")
         found = self.read_tree(product)
         require_tree(found, "after recovery", *self._allowed(promise))

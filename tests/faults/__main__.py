@@ -56,7 +56,7 @@ def main() -> int:
     row = ("{:28}" + "{:>9}" * (len(_COLUMNS) + 2)).format
     print(row("", "calls", *_COLUMNS.values(), "failed"))
     results = workers.run(series.run, plan(options), {"faulty": options.installed})
-    complaints, cases = [], 0
+    failed = cases = 0
     for name, group in itertools.groupby(results, name_of):
         shares = list(group)
         counts = sum((share.counts for share in shares), Counter[str]())
@@ -64,11 +64,13 @@ def main() -> int:
         print(row(name, shares[0].points, *(counts[key] for key in _COLUMNS), len(failures)), flush=True)
         if counts["struck"] + len(failures) < counts["cases"] * _STRUCK_AT_LEAST:
             failures.append("too many of the faults never struck")
-        complaints += [f"{name}: {failure}" for failure in failures]
+        for failure in failures:
+            print(f"    {failure}", flush=True)
+        failed += len(failures)
         cases += counts["cases"]
-    summary = f"{cases} cases, {len(complaints)} failed, seed {options.seed}"
-    print(*complaints, f"faults: {summary}, {time.monotonic() - started:.0f} s", sep="\n")
-    return bool(complaints) or not cases
+    summary = f"{cases} cases, {failed} failed, seed {options.seed}"
+    print(f"faults: {summary}, {time.monotonic() - started:.0f} s")
+    return failed > 0 or not cases
 
 
 if __name__ == "__main__":

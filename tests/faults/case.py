@@ -102,5 +102,8 @@ class Bench(ExitStack):
             self.workload.check_uninterrupted(self._product)
         self.workload.check_promise(self._product, promise, str(reply))
         _, recovery = self._attempt(RECOVER, case.in_recovery)
+        # A recovery that fails may leave a mode opened up. `_attempt` has seen the log admit that.
+        if not self.workload.is_mixed(self._product):
+            self.workload.check_promise(self._product, promise, f"told that {promise.value}")
         self.workload.check(self._product, promise, thorough=thorough)
         return promise, command, recovery

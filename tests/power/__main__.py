@@ -18,11 +18,11 @@ from tests.power.trial import WORKLOADS, Result, Trial
 BARRIERS = ("staged", "swapped", "committed")
 LAYOUTS = {1: "one disk", 2: "two disks"}
 
-_FULL_STATES, _SHORT_STATES_EACH = 50_000, 25
-_BARRIER_WORKLOADS, _BARRIER_STATES_EACH = ("fresh-save", "undo"), 100
+_FULL_STATES, _SHORT_STATES_EACH = 50_000, 20
+_BARRIER_WORKLOADS, _BARRIER_STATES_EACH = ("plain-commit", "fresh-save"), 100
 _FAILURES_SHOWN = 3
 # Against 1 for the others. These are small, or dear for each state.
-_SHARES = {"fresh-save": 0.5, "closed-commit": 0.5, "kept-draft": 0.5, "redo": 0.5}
+_SHARES = dict.fromkeys(("fresh-save", "plain-commit", "closed-commit", "kept-draft", "redo"), 0.5)
 
 
 def parse_options() -> argparse.Namespace:
@@ -57,6 +57,12 @@ def plan(options: argparse.Namespace) -> list[Trial]:
 
 def layout_of(result: Result) -> str:
     return f"{result.trial.file_system}, {LAYOUTS[result.trial.disks]}"
+
+
+def print_progress(result: Result) -> None:
+    figures = f"{result.states} states, {len(result.failures)} failed"
+    lines = [f"{layout_of(result)}, {result.trial.workload}: {figures}", *result.failures[:_FAILURES_SHOWN]]
+    print(*lines, sep="\n    ", flush=True)
 
 
 def print_table(results: list[Result], name_of: Callable[[Result], str]) -> None:
@@ -104,12 +110,11 @@ def main() -> int:
     results = []
     for result in workers.run(trial.run, trials, programs):
         results.append(result)
-        if result.trial.installed == "shipped":
-            for failure in result.failures[:_FAILURES_SHOWN]:
-                print(f"{layout_of(result)}, {result.trial.workload}: {failure}", flush=True)
+        if result.trial.installed == "shipped" and (result.failures or not options.short):
+            print_progress(result)
 
     shipped = [result for result in results if result.trial.installed == "shipped"]
-    complaints = judge_shipped(shipped)
+    complaints = judge_shipped(shipped) if shipped else []
     for barrier in removed:
         complaints += judge_barrier(barrier, [each for each in results if each.trial.installed == barrier])
     states, failed = sum(each.states for each in shipped), sum(len(each.failures) for each in shipped)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.crash import namespace, tree
 from tests.crash.product import Product, Violation, require
 from tests.crash.retention import Retention
-from tests.crash.transactions import ClosedCommit, Commit, Redo, Undo
+from tests.crash.transactions import ClosedCommit, Commit, PlainCommit, Redo, Undo
 from tests.crash.workload import Promise, Workload, require_tree
 from tests.power import log
 from tests.power.drafts import FreshSave, KeptDraft
@@ -19,6 +19,7 @@ from tests.power.machine import Machine
 WORKLOADS: dict[str, Callable[[Path], Workload]] = {
     "commit": Commit,
     "fresh-save": FreshSave,
+    "plain-commit": PlainCommit,
     "closed-commit": ClosedCommit,
     "undo": Undo,
     "redo": Redo,
@@ -119,6 +120,7 @@ class _Bench:
             with self.machine.running():
                 self.result.half_done += self.workload.is_mixed(self.product)
                 thorough = self.chance.randrange(_THOROUGH_ONE_IN) == 0
+                self.workload.check_promise(self.product, promise, f"told that {promise.value}")
                 self.workload.check(self.product, promise, thorough=thorough)
         except (Violation, OSError) as problem:
             self.result.failures.append(f"recording {self.result.recordings}, byte {cut.position}: {problem}")
