@@ -165,6 +165,7 @@ extern const char *const verdict_names[];
     F(TEXT, policy, SB_WORDS_MAX) \
     F(TEXT, remedy, SB_WORDS_MAX)
 
+// `stopped`: the sandbox ended it, for a limit or a secret.
 // `exit_code` is what a shell would report. `problem` says why the command could not be executed.
 #define RUN_RESULT(F) \
     F(TEXT, run_id, SB_ID_MAX) \
@@ -172,6 +173,7 @@ extern const char *const verdict_names[];
     F(UINT, signal, 64) \
     F(BOOL, timed_out, ) \
     F(BOOL, cancelled, ) \
+    F(BOOL, stopped, ) \
     F(TEXT, problem, SB_WORDS_MAX) \
     F(UINT, duration_ms, SB_ANY) \
     F(BOOL, audit_failed, ) \

@@ -24,6 +24,8 @@ static const char *outcome_of(sb_error error, const sb_run_result *result)
 {
     if (error)
         return error->code == SB_CLOSED ? "cancelled" : "failed";
+    if (result->stopped)
+        return "stopped";
     return result->timed_out ? "timed-out" : result->cancelled ? "cancelled" : "exited";
 }
 

@@ -46,7 +46,10 @@ def test_runs_never_guesses_an_outcome(box):
     with box.paused(":"):
         runs = box.json("maintain", "runs")
     assert [run["exitCode"] for run in runs if run["runId"] == ended] == [3]
-    assert len({run["state"] for run in runs}) == 3 and "unknown" in [run["state"] for run in runs]
+    live, abandoned, first = (run["state"] for run in runs)
+    assert (live, first) == ("unknown", "exited")
+    # The launcher may hear first of the drafter's death, or of the host's.
+    assert abandoned in ("stopped", "cancelled")
 
 
 def test_a_transaction_records_its_approval_and_digests(box):

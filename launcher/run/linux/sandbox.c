@@ -190,6 +190,7 @@ static SB_RESULT supervise(sb_sandbox *sandbox, sb_arena *arena, const sb_view_p
         result->exit_code = ENDED_BY_US;
     else // a command may well cope with a refused fork, so it keeps its exit code
         result->denial = cgroup_process_denial(&sandbox->group, arena, plan);
+    result->stopped = result->signal && result->exit_code == ENDED_BY_US;
     // A command that was told to stop has not succeeded, whatever it says.
     result->cancelled = sandbox->cancel_signal;
     if (result->cancelled && (!in_time || result->exit_code == 0))
