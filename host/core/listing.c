@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { TRANSACTIONS_SHOWN = 20 };
+enum { TRANSACTIONS_SHOWN = 10 };
 
 typedef struct {
     sb_host *host;
