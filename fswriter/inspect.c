@@ -34,7 +34,7 @@ sb_error request_list_operations(const sb_call *call)
     SB_TRY(transaction_find(call, ((const sb_list_operations *)call->request)->transaction, &record));
     if (record.step == STEP_BEGUN || record.step == STEP_BLOCKED)
         record.kept = record.pass;
-    if (!record.kept || record.info.state == STATE_EXPIRED)
+    if (!transaction_holds_copies(&record))
         return SB_OK;
     SB_TRY(transaction_damaged(&record,
                                os_open_beneath(writer->transactions, writer->site.workspace_id, &shelf)));
@@ -48,17 +48,6 @@ sb_error request_list_operations(const sb_call *call)
         if (!op->passing)
             SB_TRY(SB_SEND(call->peer, &shown));
     }
-    return SB_OK;
-}
-
-static SB_RESULT verify_transaction(const sb_session *session, const sb_transaction *record)
-{
-    SB_SCOPED_ARENA arena = {0};
-    OS_SCOPED os_dir store = OS_NONE;
-    operation_list operations;
-    SB_TRY(plan_open_kept(&arena, session->shelf, record, &store, &operations));
-    SB_EACH(op, operations)
-        SB_TRY(transaction_damaged(record, undo_copy_check(store, op, true)));
     return SB_OK;
 }
 
@@ -79,8 +68,8 @@ static SB_RESULT verify_workspace(const sb_call *call, const char *workspace_id)
         OS_SCOPED os_dir store = OS_NONE;
         error =
             stored.kept ? plan_open_kept(call->arena, session.shelf, &stored, &store, &operations) : SB_OK;
-        if (!error && record->kept && record->info.state != STATE_EXPIRED)
-            error = verify_transaction(&session, record);
+        if (!error && transaction_holds_copies(record))
+            error = undo_copies_check(session.shelf, record, true);
         SB_TRY(error_is(error, SB_DAMAGED)
                    ? SB_SEND(call->peer, &(sb_finding){"transaction", record->info.id, error->message})
                    : error);

@@ -102,7 +102,12 @@ sb_error plan_open_kept(sb_arena *arena, os_dir shelf, const sb_transaction *rec
     return transaction_damaged(record, plan_read(arena, *store, PLAN_NAME, operations));
 }
 
-sb_error undo_copy_check(os_dir store, const sb_operation *op, bool thorough)
+bool transaction_holds_copies(const sb_transaction *record)
+{
+    return record->kept && record->info.state != STATE_EXPIRED;
+}
+
+static SB_RESULT check_copy(os_dir store, const sb_operation *op, bool thorough)
 {
     if (!operation_swaps(op) || op->from.kind != OS_FILE)
         return SB_OK;
@@ -122,4 +127,17 @@ sb_error undo_copy_check(os_dir store, const sb_operation *op, bool thorough)
     if (bytes_equal(digest_bytes(&digest), op->from.digest))
         return SB_OK;
     return error_new(SB_DAMAGED, "the undo copy of %s has changed", op->path);
+}
+
+sb_error undo_copies_check(os_dir shelf, const sb_transaction *record, bool thorough)
+{
+    SB_SCOPED_ARENA arena = {0};
+    OS_SCOPED os_dir store = OS_NONE;
+    operation_list operations = {0};
+    SB_TRY(plan_open_kept(&arena, shelf, record, &store, &operations));
+    SB_EACH(op, operations) {
+        sb_error error = check_copy(store, op, thorough);
+        SB_TRY(transaction_damaged(record, thorough ? error : error_unless(error, SB_NOT_FOUND)));
+    }
+    return SB_OK;
 }

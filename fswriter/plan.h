@@ -35,5 +35,7 @@ SB_RESULT plan_open_kept(sb_arena *arena, os_dir shelf, const sb_transaction *re
                          operation_list *operations);
 // Words a failure to use a transaction's files as damage.
 SB_RESULT transaction_damaged(const sb_transaction *record, sb_error cause);
-// SB_DAMAGED unless the undo copy is what was displaced. `thorough` does not take its time on trust.
-SB_RESULT undo_copy_check(os_dir store, const sb_operation *op, bool thorough);
+bool transaction_holds_copies(const sb_transaction *record);
+// SB_DAMAGED unless each undo copy is what was displaced. Only `thorough` reads those whose size and
+// time are right, and minds a missing one.
+SB_RESULT undo_copies_check(os_dir shelf, const sb_transaction *record, bool thorough);

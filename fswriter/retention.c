@@ -26,27 +26,11 @@ typedef struct {
     bool changed;
 } round_state;
 
-static bool holds_copies(const sb_transaction *record)
-{
-    return record->kept && record->info.state != STATE_EXPIRED;
-}
-
-// A program that had the file open all along may have written to it after it became an undo copy.
-static SB_RESULT check_copies(const sb_session *session, const sb_transaction *record)
-{
-    SB_SCOPED_ARENA arena = {0};
-    OS_SCOPED os_dir store = OS_NONE;
-    operation_list operations;
-    SB_TRY(plan_open_kept(&arena, session->shelf, record, &store, &operations));
-    SB_EACH(op, operations)
-        SB_TRY(error_unless(undo_copy_check(store, op, false), SB_NOT_FOUND));
-    return SB_OK;
-}
-
 // What is damaged stays, for `verify` to show.
 static SB_RESULT expire(round_state *self, sb_transaction *record, const char *reason)
 {
-    sb_error error = check_copies(self->session, record);
+    // A program that had the file open all along may have written to it after it became an undo copy.
+    sb_error error = undo_copies_check(self->session->shelf, record, false);
     if (error)
         return error_unless(error, SB_DAMAGED);
     record->info.state = STATE_EXPIRED;
@@ -75,7 +59,7 @@ static transaction_choice expendable(round_state *self)
 {
     transaction_choice choice = {0};
     SB_EACH(record, self->records) {
-        if (holds_copies(record)) {
+        if (transaction_holds_copies(record)) {
             SB_PUSH(self->session->arena, &choice, record);
             self->ledger.undo_bytes += record->info.undo_bytes;
         }
@@ -105,7 +89,7 @@ static SB_RESULT choose(round_state *self)
         if (self->ledger.undo_bytes > goal && (*record)->info.undo_bytes)
             SB_TRY(expire(self, *record, "history is over its size"));
     SB_EACH(record, self->records)
-        if (holds_copies(record) && record->info.updated >= self->sweep.cutoff)
+        if (transaction_holds_copies(record) && record->info.updated >= self->sweep.cutoff)
             self->ledger.oldest = SB_MIN(self->ledger.oldest, record->info.updated);
     return SB_OK;
 }
@@ -120,7 +104,7 @@ static SB_RESULT compact(round_state *self)
     self->records.items[0].ledger = self->ledger;
     for (size_t i = self->records.count; i-- > 0 && !error;) {
         const sb_transaction *record = &self->records.items[i];
-        if (i > 0 && !holds_copies(record) && record->info.updated < forget_before)
+        if (i > 0 && !transaction_holds_copies(record) && record->info.updated < forget_before)
             continue;
         SB_TRY(channel_request(journal, SB_MESSAGE(&(sb_rewrite_history){*record, i == 0})));
         if (++unanswered < WINDOW && i > 0)
@@ -148,7 +132,7 @@ static SB_RESULT remove_if_spare(round_state *self, const char *name)
         self->records.count ? bsearch(&wanted, self->records.items, self->records.count, sizeof wanted, by_id)
                             : NULL;
     if (record && text_equal(name, store_name(&arena, record, record->kept)))
-        return holds_copies(record) || self->sweep.dry_run ? SB_OK : tree_remove(shelf, name);
+        return transaction_holds_copies(record) || self->sweep.dry_run ? SB_OK : tree_remove(shelf, name);
     OS_SCOPED os_dir store = OS_NONE;
     os_status plan;
     SB_TRY(os_open_beneath(shelf, name, &store));
@@ -228,16 +212,16 @@ sb_error request_clean_up(const sb_call *call)
     sb_writer *writer = call->role;
     const sb_clean_up *request = call->request;
     sb_parsed_policy policy;
-    sb_texts committed = {0}, all = {0};
+    sb_texts ids = {0};
     SB_TRY(policy_parse(call->arena, &writer->site, &request->policy, &policy));
-    SB_TRY(add_shelves(call->arena, writer->transactions, &committed));
-    SB_TRY(add_shelves(call->arena, writer->transactions, &all));
-    SB_TRY(add_shelves(call->arena, writer->drafts, &all));
+    SB_TRY(add_shelves(call->arena, writer->transactions, &ids));
+    size_t with_history = ids.count; // the rest have only drafts
+    SB_TRY(add_shelves(call->arena, writer->drafts, &ids));
     sb_sweep sweep = {call->peer, request->dry_run, cutoff_of(&policy.stored)};
-    SB_EACH(id, all) {
+    SB_EACH(id, ids) {
         SCOPED_SESSION session = NO_SESSION;
         sb_ledger ledger;
-        if (!texts_include(committed, *id)) {
+        if (id >= ids.items + with_history) {
             SB_TRY(sweep_drafts(&sweep, writer->drafts, *id));
             continue;
         }
