@@ -1,0 +1,89 @@
+// Drafts, their change sets and their diffs.
+#pragma once
+
+#include "common/wire/messages/base.h"
+
+enum { OP_CREATE, OP_UPDATE, OP_DELETE };
+extern const char *const op_names[];
+
+// clang-format off
+
+// An empty name means the workspace's only draft.
+#define NAMES_DRAFT(F) \
+    F(TEXT, draft, SB_WORDS_MAX)
+
+#define SEAL_DRAFT(F) \
+    F(STRUCT, result, run_result)
+
+#define DRAFT_INFO(F) \
+    F(TEXT, id, SB_ID_MAX) \
+    F(TEXT, revision, SB_ID_MAX) \
+    F(TEXT, run_id, SB_ID_MAX) \
+    F(TEXT, workspace, SB_PATH_MAX) \
+    F(TIME, created, ) \
+    F(TEXT, command, SB_COMMAND_MAX) \
+    F(UINT, exit_code, 255) \
+    F(UINT, changes, UINT32_MAX) \
+    F(UINT, deletions, UINT32_MAX) \
+    F(UINT, held, UINT32_MAX) \
+    F(TEXTS, notes, SB_WORDS_MAX) \
+    F(BOOL, damaged, )
+
+#define CHANGE_INFO(F) \
+    F(TEXT, path, SB_PATH_MAX) \
+    F(ENUM, op, op_names) \
+    F(ENUM, kind, kind_names) \
+    F(BOOL, held, ) \
+    F(BOOL, hidden, ) \
+    F(BOOL, denied, ) \
+    F(BOOL, ignored, ) \
+    F(BOOL, hard_linked, ) \
+    F(ENUM, old_kind, kind_names) \
+    F(UINT, old_mode, 07777) \
+    F(UINT, mode, 07777) \
+    F(UINT, size, INT64_MAX)
+
+#define SHOW_DIFF(F) \
+    F(TEXT, draft, SB_WORDS_MAX) \
+    F(BOOL, brief_binary, )
+
+#define PATCH_PIECE(F) \
+    F(BYTES, text, SB_PIECE_MAX)
+
+// Stored: a change set is one draft_header, then its changes in tree order.
+#define DRAFT_HEADER(F) \
+    F(STRUCT, info, draft_info) \
+    F(STRUCT, owner, owner) \
+    F(TEXT, workspace_id, SB_ID_MAX) \
+    F(TEXT, boot_id, SB_ID_MAX) \
+    F(STRUCT, policy, policy)
+
+// `stale`: the baseline was gone before the run ended. `baseline_end`: where its bytes end in the
+// draft's baselines file, if they were kept.
+#define CHANGE(F) \
+    F(TEXT, path, SB_PATH_MAX) \
+    F(STRUCT, before, file_state) \
+    F(STRUCT, after, file_state) \
+    F(UINT, parent_inode, SB_ANY) \
+    F(INT, parent_birth, ) \
+    F(UINT, baseline_end, INT64_MAX) \
+    F(BOOL, stale, ) \
+    F(BOOL, held, ) \
+    F(BOOL, hidden, ) \
+    F(BOOL, denied, ) \
+    F(BOOL, ignored, )
+
+#define SB_DRAFTS_MESSAGES(M) \
+    M(seal_draft, SEAL_DRAFT) \
+    M(keep_draft, NAMES_DRAFT) \
+    M(list_drafts, NO_FIELDS) \
+    M(list_changes, NAMES_DRAFT) \
+    M(discard_draft, NAMES_DRAFT) \
+    M(draft_info, DRAFT_INFO) \
+    M(change_info, CHANGE_INFO) \
+    M(show_diff, SHOW_DIFF) \
+    M(patch_piece, PATCH_PIECE) \
+    M(draft_header, DRAFT_HEADER) \
+    M(change, CHANGE)
+
+// clang-format on
