@@ -3,10 +3,12 @@
 #include "common/os/confine.h"
 #include "common/os/system.h"
 #include "fsreader/diff.h"
+#include "fsreader/tools.h"
 
 static const sb_route routes[] = {
-    {show_diff_schema, diff_show},
-    {0},
+    {show_diff_schema, diff_show},       {identify_workspace_schema, tools_identify},
+    {read_file_schema, tools_read_file}, {stat_path_schema, tools_stat},
+    {list_directory_schema, tools_list}, {0},
 };
 
 static SB_RESULT set_up(int argc, char **argv, sb_reader *reader)
@@ -25,7 +27,7 @@ int main(int argc, char **argv)
 {
     if (version_answered("fsreader", argc, argv))
         return 0;
-    sb_reader reader;
+    sb_reader reader = {0};
     sb_channel host = serve_host_channel();
     return serve(&host, routes, &reader, set_up(argc, argv, &reader));
 }

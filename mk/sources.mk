@@ -6,7 +6,7 @@ PROGRAMS := $(ROLES) ysb
 # A program's main.c is in its first folder.
 FOLDERS_drafter := launcher/draft
 FOLDERS_launcher := launcher/run
-FOLDERS_fsreader := fsreader
+FOLDERS_fsreader := fsreader fsreader/read
 FOLDERS_fswriter := fswriter
 FOLDERS_journald := journald
 FOLDERS_maintain := maintain host/core

@@ -31,6 +31,11 @@
     E(SB_EXPIRED, "expired", 1, "Raise the policy's `history` settings to keep undo copies longer.")   \
     E(SB_DAMAGED, "damaged", 1, "Restore the state root from a backup, or use a new one.")             \
     E(SB_NEWER_FORMAT, "newer-format", 1, "Upgrade YCode Sandbox.")                                    \
+    E(SB_NO_FILE, "ENOENT", 1, "Check the name.")                                                      \
+    E(SB_IS_DIRECTORY, "EISDIR", 1, "Name a file, or list the directory.")                             \
+    E(SB_NOT_DIRECTORY, "ENOTDIR", 1, "Check the path.")                                               \
+    E(SB_UNREADABLE, "EACCES", 1, "Check its owner and permissions.")                                  \
+    E(SB_BEING_WRITTEN, "EBUSY", 1, "Try again when the other program has finished.")                  \
     E(SB_CONFLICT, "conflict", 3, "Discard the draft and run the command again.")                      \
     E(SB_HELD, "held", 3, "Review them with `ysb diff`, then commit with --allow-held.")               \
     E(SB_HIDDEN, "hidden", 3, "Discard the draft, or exempt them with filesystem.allowRead.")          \

@@ -21,8 +21,6 @@ static const char package_names[] = "node_modules/\nsite-packages/\n";
 // Inside a git directory, at any depth, since submodules and worktrees nest there.
 static const char *const git_executes[] = {"hooks", "config", "config.worktree", "commondir"};
 
-#define SUSPECT_MAX (8 * SB_MIB)
-
 static pattern_list from_lines(sb_arena *arena, const char *lines)
 {
     pattern_list list = {0};
@@ -184,6 +182,22 @@ static bool has_key(sb_bytes content, const char *name)
     return text_contains(content, "PRIVATE KEY--") || text_contains(content, "PRIVATE KEY BLOCK--");
 }
 
+bool rules_is_secret(sb_bytes content, const char *name)
+{
+    SB_SCOPED_BUFFER text = {0};
+    if (is_git_config(name))
+        return git_credentials_remove(content, &text);
+    // Dropping NULs also reads what was saved as UTF-16.
+    uint8_t *into = buffer_reserve(&text, content.size);
+    size_t kept = 0;
+    for (size_t i = 0; i < content.size; i++)
+        if (content.data[i])
+            into[kept++] = content.data[i];
+    buffer_resize(&text, kept);
+    return has_key(buffer_bytes(&text), name) ||
+           (text_equal(name, ".npmrc") && has_npm_token((char *)text.data));
+}
+
 bool rules_find_secret(os_dir dir, const char *name)
 {
     return rules_find_secret_behind(dir, name, name);
@@ -192,18 +206,6 @@ bool rules_find_secret(os_dir dir, const char *name)
 bool rules_find_secret_behind(os_dir dir, const char *name, const char *link_name)
 {
     SB_SCOPED_BUFFER content = {0};
-    sb_error error = content_load(dir, name, SUSPECT_MAX, &content);
-    if (error)
-        return error->code != SB_NOT_FOUND;
-    SB_SCOPED_BUFFER clean = {0};
-    if (is_git_config(link_name))
-        return git_credentials_remove(buffer_bytes(&content), &clean);
-    // Dropping NULs also reads what was saved as UTF-16.
-    size_t kept = 0;
-    for (size_t i = 0; i < content.size; i++)
-        if (content.data[i])
-            content.data[kept++] = content.data[i];
-    buffer_resize(&content, kept);
-    return has_key(buffer_bytes(&content), link_name) ||
-           (text_equal(link_name, ".npmrc") && has_npm_token((char *)content.data));
+    sb_error error = content_load(dir, name, RULES_SUSPECT_MAX, &content);
+    return error ? error->code != SB_NOT_FOUND : rules_is_secret(buffer_bytes(&content), link_name);
 }

@@ -45,7 +45,12 @@ typedef struct {
 rule_verdict rules_judge_change(rule_judge *judge, const sb_change *change);
 void judge_release(rule_judge *judge);
 
-// Whether a RULE_SUSPECT file holds a key or token. One that cannot be read is taken to.
+// A larger RULE_SUSPECT file is taken to be a secret.
+#define RULES_SUSPECT_MAX (8 * SB_MIB)
+
+// Whether a RULE_SUSPECT file of this name and content holds a key or token.
+bool rules_is_secret(sb_bytes content, const char *name);
+// The same for a file on disk. One that cannot be read is taken to.
 bool rules_find_secret(os_dir dir, const char *name);
 // The same for the file that a RULE_SUSPECT symlink leads to.
 bool rules_find_secret_behind(os_dir dir, const char *name, const char *link_name);

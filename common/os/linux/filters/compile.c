@@ -28,7 +28,7 @@ static const struct {
     {"drafter",
      EVERY_ROLE READING WRITING THREADS MODES "sync_file_range fgetxattr inotify_init1 inotify_add_watch"},
     {"launcher", EVERY_ROLE THREADS "openat2 flock recvmsg wait4 pidfd_send_signal pipe2 splice tee lseek"},
-    {"fsreader", EVERY_ROLE READING},
+    {"fsreader", EVERY_ROLE READING "inotify_init1 inotify_add_watch"},
     {"fswriter", EVERY_ROLE READING WRITING THREADS MODES
      "sync_file_range copy_file_range sendfile linkat symlinkat fchown "
      "fgetxattr flistxattr fsetxattr fremovexattr"},
@@ -98,7 +98,7 @@ static scmp_filter_ctx role_filter(const char *name, const char *calls)
         add_calls(filter, SCMP_ACT_ERRNO(ENOSYS), "clone3");
         add_flag(filter, SCMP_ACT_ALLOW, SCMP_SYS(clone), CLONE_THREAD);
     }
-    if (strcmp(name, "fswriter") == 0) {
+    if (strcmp(name, "fswriter") == 0 || strcmp(name, "fsreader") == 0) {
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_SETLEASE);
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_GETLEASE);
     }

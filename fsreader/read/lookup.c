@@ -1,0 +1,153 @@
+#include "fsreader/read/lookup.h"
+
+#include "common/base/text.h"
+#include "common/paths/git_credentials.h"
+#include "common/paths/path.h"
+
+#include <string.h>
+
+#define SHOWN "%.1024s"
+
+static SB_RESULT refuse(const char *path, const char *why, const char *remedy)
+{
+    return error_remedy(error_new(SB_DENIED, SHOWN " %s", path, why), "%s", remedy);
+}
+
+sb_error lookup_refuse_hidden(const char *path)
+{
+    return error_remedy(error_new(SB_HIDDEN, SHOWN " is hidden", path),
+                        "`ysb explain` names the rule; the policy's filesystem.allowRead exempts a path.");
+}
+
+sb_error lookup_check_kind(const char *path, const os_status *status)
+{
+    if (status->kind == OS_SYMLINK)
+        return refuse(path, "is a symlink", "Name the file that it leads to.");
+    if (status->kind == OS_SPECIAL)
+        return refuse(path, "is neither a file nor a directory", "Name a regular file.");
+    if (status->kind == OS_FILE && status->links > 1)
+        return refuse(path, "has several hard links", "Read it with a command, or replace it with a copy.");
+    return status->kind == OS_ABSENT ? error_new(SB_NO_FILE, SHOWN " does not exist", path) : SB_OK;
+}
+
+static SB_RESULT take_path(sb_arena *arena, sb_bytes sent, const char **path)
+{
+    *path = bytes_equal(sent, bytes_of(".")) ? "" : arena_copy(arena, sent.data, sent.size);
+    bool whole = !sent.size || !memchr(sent.data, 0, sent.size);
+    if (whole && sent.size <= SB_PATH_MAX && (!**path || path_is_valid(*path)))
+        return SB_OK;
+    return refuse(*path, "is not a path in the workspace",
+                  "Give a relative path, with no NUL and no empty, `.`, `..` or reserved component.");
+}
+
+rule_verdict lookup_linked_verdict(const read_view *view, const char *path)
+{
+    rule_verdict verdict = 0;
+    SB_EACH(target, view->census.targets) {
+        const char *rest = path_below(target->path, path);
+        if (rest && (target->hidden || !*rest))
+            verdict |= target->hidden ? RULE_SECRET : RULE_SUSPECT;
+    }
+    return verdict;
+}
+
+static rule_verdict judge(const read_view *view, const char *path, bool is_directory)
+{
+    return *path ? rules_judge(&view->rules, path, is_directory) | lookup_linked_verdict(view, path) : 0;
+}
+
+bool lookup_is_secret(const read_view *view, const char *path, sb_buffer *content)
+{
+    SB_EACH(target, view->census.targets)
+        if (text_equal(target->path, path) && rules_is_secret(buffer_bytes(content), target->link_name))
+            return true;
+    rule_verdict verdict = rules_judge(&view->rules, path, false);
+    if (!(verdict & RULE_SUSPECT) || !rules_is_secret(buffer_bytes(content), path_name(path)))
+        return false;
+    if (!(verdict & RULE_IN_GIT))
+        return true;
+    SB_SCOPED_BUFFER config = *content;
+    *content = (sb_buffer){0};
+    git_credentials_remove(buffer_bytes(&config), content);
+    return false;
+}
+
+// Only to word the error: it goes down the path one component at a time.
+static SB_RESULT explain_missing_parent(const read_view *view, sb_arena *arena, const char *path)
+{
+    OS_SCOPED os_dir reached = OS_NONE;
+    SB_TRY(os_open_beneath(view->site->workspace, "", &reached));
+    for (const char *name = path, *slash; (slash = strchr(name, '/')); name = slash + 1) {
+        OS_SCOPED os_dir dir = os_take(&reached);
+        const char *component = arena_copy(arena, name, (size_t)(slash - name));
+        if (!os_open_beneath(dir, component, &reached))
+            continue;
+        const char *part = arena_copy(arena, path, (size_t)(slash - path));
+        os_status status;
+        if (judge(view, part, false) & RULE_HIDDEN || os_status_at(dir, component, &status))
+            break;
+        if (status.kind == OS_SYMLINK)
+            return lookup_check_kind(part, &status);
+        if (status.kind == OS_FILE)
+            return error_new(SB_NOT_DIRECTORY, SHOWN " is not a directory", part);
+        break;
+    }
+    return error_new(SB_NO_FILE, SHOWN " does not exist", path);
+}
+
+// The one place where a path becomes a directory handle.
+static SB_RESULT locate(const read_view *view, found_entry *found)
+{
+    sb_error error =
+        os_open_beneath(view->site->workspace, path_parent(&found->arena, found->path), &found->parent);
+    if (error_is(error, SB_NOT_FOUND))
+        return explain_missing_parent(view, &found->arena, found->path);
+    SB_TRY(error);
+    return os_status_at(found->parent, found->name, &found->status);
+}
+
+sb_error lookup_find(read_view *view, sb_bytes path, found_entry *found)
+{
+    SB_TRY(take_path(&found->arena, path, &found->path));
+    SB_TRY(site_check_workspace(view->site));
+    SB_TRY(census_refresh(&view->census, view->site, &view->rules));
+    found->name = *found->path ? path_name(found->path) : ".";
+    // A name that is hidden either way gets the same answer whether or not it exists.
+    rule_verdict as_file = judge(view, found->path, false), as_directory = judge(view, found->path, true);
+    if (as_file & as_directory & RULE_HIDDEN)
+        return lookup_refuse_hidden(found->path);
+    SB_TRY(locate(view, found));
+    os_kind kind = found->status.kind;
+    found->verdict = kind == OS_DIRECTORY ? as_directory
+                     : kind == OS_ABSENT  ? as_file | as_directory
+                                          : as_file;
+    if (found->verdict & RULE_HIDDEN)
+        return lookup_refuse_hidden(found->path);
+    return lookup_check_kind(found->path, &found->status);
+}
+
+sb_error lookup_confirm(const read_view *view, found_entry *found, const os_status *opened)
+{
+    const sb_site *site = view->site;
+    const char *real;
+    os_status named = {OS_ABSENT};
+    sb_error error =
+        os_resolve(&found->arena, path_join(&found->arena, site->workspace_path, found->path), &real);
+    SB_TRY(error_unless(error ? error : os_status_at(site->workspace, real, &named), SB_NOT_FOUND));
+    const char *final = named.kind == OS_ABSENT ? NULL : path_below(site->workspace_path, real);
+    if (!final || named.inode != opened->inode || named.device != opened->device ||
+        named.birth != opened->birth)
+        return error_new(SB_BUSY, SHOWN " moved while it was being read", found->path);
+    if (!text_equal(final, found->path))
+        found->verdict |= judge(view, final, opened->kind == OS_DIRECTORY);
+    if (found->verdict & RULE_HIDDEN)
+        return lookup_refuse_hidden(found->path);
+    found->path = final;
+    return lookup_check_kind(final, &named);
+}
+
+void found_release(found_entry *found)
+{
+    os_close(&found->parent);
+    arena_release(&found->arena);
+}
