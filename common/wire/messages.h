@@ -5,6 +5,7 @@
 #include "common/wire/messages/base.h"
 #include "common/wire/messages/drafts.h"
 #include "common/wire/messages/journal.h"
+#include "common/wire/messages/policies.h"
 #include "common/wire/messages/reads.h"
 #include "common/wire/messages/runs.h"
 #include "common/wire/messages/transactions.h"
@@ -14,6 +15,7 @@
 // A table comes after those that it nests.
 #define SB_MESSAGES(M) \
     SB_BASE_MESSAGES(M) \
+    SB_POLICIES_MESSAGES(M) \
     SB_RUNS_MESSAGES(M) \
     SB_READS_MESSAGES(M) \
     SB_DRAFTS_MESSAGES(M) \

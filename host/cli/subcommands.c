@@ -59,6 +59,7 @@ static const sb_subcommand subcommands[] = {
     {"redo", redo, "[TRANSACTION]", OPERANDS_OPTIONAL, 0, "Reverse an undo; by default the last."},
     {"explain", ysb_explain, "PATH", OPERANDS_ONE, 0,
      "Say what a run can do with a path, and by which rule."},
+    {"where", ysb_where, "", OPERANDS_NONE, 0, "Name the workspace, state root and policy file in use."},
     {"maintain", ysb_maintain, "ARG...", OPERANDS_PASSED_ON, 0, "Inspect, recover and clean up."},
     {0},
 };

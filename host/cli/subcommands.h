@@ -15,4 +15,5 @@ SB_RESULT ysb_diff(sb_host *host);
 SB_RESULT ysb_discard(sb_host *host);
 SB_RESULT ysb_log(sb_host *host);
 SB_RESULT ysb_explain(sb_host *host);
+SB_RESULT ysb_where(sb_host *host);
 SB_RESULT ysb_maintain(sb_host *host);

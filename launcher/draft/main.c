@@ -2,13 +2,19 @@
 #include "common/base/version.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
+#include "launcher/draft/check_policy.h"
 #include "launcher/draft/drafter.h"
 
 static const sb_route routes[] = {
-    {plan_view_schema, drafter_plan_view},       {seal_draft_schema, drafter_seal},
-    {keep_draft_schema, drafter_keep},           {list_drafts_schema, drafter_list_drafts},
-    {list_changes_schema, drafter_list_changes}, {discard_draft_schema, drafter_discard},
-    {explain_path_schema, drafter_explain},      {0},
+    {plan_view_schema, drafter_plan_view},
+    {seal_draft_schema, drafter_seal},
+    {keep_draft_schema, drafter_keep},
+    {list_drafts_schema, drafter_list_drafts},
+    {list_changes_schema, drafter_list_changes},
+    {discard_draft_schema, drafter_discard},
+    {explain_path_schema, drafter_explain},
+    {check_policy_schema, drafter_check_policy},
+    {0},
 };
 
 static sb_drafter drafter;
