@@ -4,19 +4,34 @@
 # make test       unit, system and fault tests
 # make lint, make cross, make fuzz, make bench
 #
+# TARGET=windows cross-builds for Windows x64, and tests under Wine.
 # V=1 shows every command. Reading these files must need no compiler: `make deps` may be about to install it.
 
 BUILD ?= build
 PREFIX ?= /usr/local
+TARGET := linux
+
+ifeq ($(TARGET),windows)
+override BUILD := $(BUILD:/windows=)/windows
+EXE := .exe
+else ifneq ($(TARGET),linux)
+$(error TARGET is linux or windows)
+endif
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-include mk/output.mk mk/deps.mk mk/sources.mk mk/flags.mk mk/compile.mk mk/programs.mk mk/install.mk
+include mk/output.mk mk/deps.mk mk/sources.mk mk/flags.mk $(if $(EXE),mk/windows/target.mk)
+include mk/compile.mk mk/programs.mk mk/install.mk
+ifeq ($(TARGET),windows)
+include mk/windows/tests.mk
+-include tests/*/windows.mk
+else
 include mk/unit.mk mk/cross.mk mk/lint.mk
 -include tests/*/targets.mk
+endif
 
 .PHONY: all demo test clean
 

@@ -21,7 +21,7 @@ $(BUILD)/$(1)/%.o: %.c mk/flags.mk | $(BUILD)/toolchain-found
 $(BUILD)/$(1)/generated/%.o: $(BUILD)/generated/%.c mk/flags.mk | $(BUILD)/toolchain-found
 	$$(call compile,$(1))
 
-$(BUILD)/$(1)/libcommon.a: $(call objects,$(1),$(call body_of,common) generated/filters.c generated/source_digest.c)
+$(BUILD)/$(1)/libcommon.a: $(call objects,$(1),$(call body_of,common) $(GENERATED_$(TARGET)) generated/source_digest.c)
 	$$(call step,AR)
 	$(Q)rm -f $$@ && $(AR) qcs $$@ $$^
 

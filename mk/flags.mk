@@ -3,6 +3,8 @@
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -I.
 WARNINGS := -Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers
 HARDENING := -fstack-protector-strong -fstack-clash-protection -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+WINDOWS_API := -D_WIN32_WINNT=0x0A00 -DNTDDI_VERSION=0x0A000006 -DWIN32_LEAN_AND_MEAN -DUNICODE \
+    -D__USE_MINGW_ANSI_STDIO
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # A flavour is one way to compile every file, into $(BUILD)/FLAVOUR.

@@ -14,6 +14,11 @@ $(BUILD)/tools/bin/ruff:
 TIDY_FLAGS := -include scripts/analyzer.h
 $(BUILD)/tidy/common/base/error.passed: TIDY_FLAGS :=
 
+WINDOWS_C_FILES := $(strip $(foreach file,$(filter %.c,$(C_FILES)),$(if $(findstring /windows/,$(file)),$(file))))
+# The libraries' headers are the same on every system.
+$(WINDOWS_C_FILES:%.c=$(BUILD)/tidy/%.passed): TIDY_FLAGS += --target=x86_64-w64-mingw32 $(WINDOWS_API) \
+    -idirafter /usr/include
+
 # A file is checked again when it, or any header, changes.
 $(BUILD)/tidy/%.passed: %.c $(filter %.h,$(C_FILES)) $(wildcard .clang-tidy tests/.clang-tidy)
 	$(call step,TIDY)

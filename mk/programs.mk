@@ -4,15 +4,15 @@ STAGE := $(BUILD)/stage
 LIBEXEC := libexec/ycode-sandbox
 
 # $(call place_of,PROGRAM), relative to the prefix
-place_of = $(if $(filter ysb,$(1)),bin,$(LIBEXEC))/$(1)
+place_of = $(if $(filter ysb,$(1)),bin,$(LIBEXEC))/$(1)$(EXE)
 # $(call parts_of,FLAVOUR,PROGRAM): all that it links but its main.o
 parts_of = $(call objects,$(1),$(call body_of,$(2))) $(BUILD)/$(1)/libcommon.a
 
 define program
-$(BUILD)/release/bin/$(1): $(call objects,release,$(call main_of,$(1))) $(call parts_of,release,$(1))
+$(BUILD)/release/bin/$(1)$(EXE): $(call objects,release,$(call main_of,$(1))) $(call parts_of,release,$(1))
 	$$(call link,release,$$(STATIC))
 
-$(STAGE)/$(call place_of,$(1)): $(BUILD)/release/bin/$(1)
+$(STAGE)/$(call place_of,$(1)): $(BUILD)/release/bin/$(1)$(EXE)
 	$$(call step,STRIP)
 	$(Q)$(STRIP) -o $$@.new $$< && mv -f $$@.new $$@
 

@@ -15,9 +15,10 @@ FOLDERS_common := common/base common/os common/paths common/store common/wire co
 
 PRODUCT_FOLDERS := $(sort $(foreach part,common $(PROGRAMS),$(FOLDERS_$(part))))
 FILTER_COMPILER := common/os/linux/filters/compile.c
+GENERATED_linux := generated/filters.c
 
-# $(call files,FOLDERS,PATTERN), with the Linux back end
-files = $(sort $(wildcard $(addsuffix /$(2),$(1) $(addsuffix /linux,$(1)))))
+# $(call files,FOLDERS,PATTERN), with the target's back end
+files = $(sort $(wildcard $(addsuffix /$(2),$(1) $(addsuffix /$(TARGET),$(1)))))
 # $(call main_of,PROGRAM) and $(call body_of,PROGRAM): its main.c, and the rest
 main_of = $(firstword $(FOLDERS_$(1)))/main.c
 body_of = $(filter-out %/main.c,$(call files,$(FOLDERS_$(1)),*.c))

@@ -13,6 +13,7 @@ is_present() {
     case $1 in
     compiler) $cc --version ;;
     command) command -v "$2" ;;
+    file) [ -e "$2" ] ;;
     header) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$2" | $cc -E - ;;
     library) [ -f "$($cc -print-file-name="$2")" ] ;;
     module) /usr/bin/python3 -c "import $2" || python3 -c "import $2" ;;

@@ -21,6 +21,7 @@ for name; do
     ysb) path=../../bin/ysb ;;
     launcher | fswriter) journal=true ;;
     esac
+    [ -e "$libexec/$path" ] || path=$path.exe
     digest=$(sha256sum <"$libexec/$path")
     printf '%s\n    {"name": "%s", "path": "%s", "sha256": "%s", "journal": %s}' \
         "$separator" "$name" "$path" "${digest%% *}" $journal

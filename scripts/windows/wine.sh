@@ -1,0 +1,18 @@
+#!/bin/sh
+# Usage: wine.sh PREFIX COMMAND [ARG]...
+# Runs a command with a Wine prefix of its own, made on first use, and stops that prefix's server afterwards.
+set -eu
+
+mkdir -p "$1"
+WINEPREFIX=$(realpath "$1")
+shift
+export WINEPREFIX WINEDEBUG="${WINEDEBUG:--all}" WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
+export LC_ALL=C.UTF-8
+unset DISPLAY
+
+# Wine's own services must not inherit the command's output, whose reader would wait for them.
+wineserver --persistent=600 </dev/null >/dev/null 2>&1 || exec "$@"
+trap 'wineserver --kill; wineserver --wait' EXIT
+trap 'exit 130' INT TERM
+wine winecfg -v win10 </dev/null >/dev/null 2>&1
+"$@"
