@@ -1,7 +1,7 @@
 // Reads as much of a change's two sides as it takes to tell what kind of patch they need.
 #pragma once
 
-#include "fsreader/lines.h"
+#include "common/diff/lines.h"
 #include "fsreader/patch.h"
 
 // Text beyond the limits in lines.h counts as binary.

@@ -1,6 +1,6 @@
 #include "fsreader/text_patch.h"
 
-#include "fsreader/line_diff.h"
+#include "common/diff/line_diff.h"
 
 enum { CONTEXT_LINES = 3, HEADING_BYTES = 80 };
 

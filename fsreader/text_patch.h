@@ -1,7 +1,7 @@
 // The hunks of a unified diff.
 #pragma once
 
-#include "fsreader/lines.h"
+#include "common/diff/lines.h"
 #include "fsreader/patch_output.h"
 
 SB_RESULT text_patch_write(patch_output *out, line_list before, line_list after);

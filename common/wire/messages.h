@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/wire/messages/base.h"
+#include "common/wire/messages/checkpoints.h"
 #include "common/wire/messages/drafts.h"
 #include "common/wire/messages/journal.h"
 #include "common/wire/messages/policies.h"
@@ -19,6 +20,7 @@
     SB_RUNS_MESSAGES(M) \
     SB_READS_MESSAGES(M) \
     SB_DRAFTS_MESSAGES(M) \
+    SB_CHECKPOINTS_MESSAGES(M) \
     SB_TRANSACTIONS_MESSAGES(M) \
     SB_JOURNAL_MESSAGES(M)
 

@@ -4,13 +4,19 @@
 #include "common/wire/messages/base.h"
 
 enum { OP_CREATE, OP_UPDATE, OP_DELETE };
-extern const char *const op_names[];
+// What made a checkpoint.
+enum { CAUSE_RUN, CAUSE_COMMIT, CAUSE_MERGE, CAUSE_DROP, CAUSE_REWIND, CAUSE_POLICY };
+extern const char *const op_names[], *const cause_names[];
 
 // clang-format off
 
 // An empty name means the workspace's only draft.
 #define NAMES_DRAFT(F) \
     F(TEXT, draft, SB_WORDS_MAX)
+
+#define LIST_CHANGES(F) \
+    F(TEXT, draft, SB_WORDS_MAX) \
+    F(TEXT, checkpoint, SB_WORDS_MAX)
 
 #define SEAL_DRAFT(F) \
     F(STRUCT, result, run_result)
@@ -27,7 +33,9 @@ extern const char *const op_names[];
     F(UINT, deletions, UINT32_MAX) \
     F(UINT, held, UINT32_MAX) \
     F(TEXTS, notes, SB_WORDS_MAX) \
-    F(BOOL, damaged, )
+    F(BOOL, damaged, ) \
+    F(BOOL, named, ) \
+    F(UINT, checkpoint, UINT32_MAX)
 
 #define CHANGE_INFO(F) \
     F(TEXT, path, SB_PATH_MAX) \
@@ -45,21 +53,27 @@ extern const char *const op_names[];
 
 #define SHOW_DIFF(F) \
     F(TEXT, draft, SB_WORDS_MAX) \
-    F(BOOL, brief_binary, )
+    F(BOOL, brief_binary, ) \
+    F(TEXT, checkpoint, SB_WORDS_MAX)
 
 #define PATCH_PIECE(F) \
     F(BYTES, text, SB_PIECE_MAX)
 
-// Stored: a change set is one draft_header, then its changes in tree order.
+// Stored: a change set is one draft_header, then its changes in tree order. Each later checkpoint adds
+// the changes that it alters, then a draft_header.
 #define DRAFT_HEADER(F) \
     F(STRUCT, info, draft_info) \
     F(STRUCT, owner, owner) \
     F(TEXT, workspace_id, SB_ID_MAX) \
     F(TEXT, boot_id, SB_ID_MAX) \
-    F(STRUCT, policy, policy)
+    F(STRUCT, policy, policy) \
+    F(ENUM, cause, cause_names) \
+    F(TIME, time, ) \
+    F(TEXT, transaction, SB_ID_MAX)
 
 // `stale`: the baseline was gone before the run ended. `baseline_end`: where its bytes end in the
-// draft's baselines file, if they were kept.
+// draft's baselines file, if they were kept. `version` names its new file, and `old_version` the one that
+// it takes the place of. `leaves`: the path is no longer in the draft. `withheld`: a later policy hides it.
 #define CHANGE(F) \
     F(TEXT, path, SB_PATH_MAX) \
     F(STRUCT, before, file_state) \
@@ -71,13 +85,17 @@ extern const char *const op_names[];
     F(BOOL, held, ) \
     F(BOOL, hidden, ) \
     F(BOOL, denied, ) \
-    F(BOOL, ignored, )
+    F(BOOL, ignored, ) \
+    F(UINT, version, SB_ANY) \
+    F(UINT, old_version, SB_ANY) \
+    F(BOOL, leaves, ) \
+    F(BOOL, withheld, )
 
 #define SB_DRAFTS_MESSAGES(M) \
     M(seal_draft, SEAL_DRAFT) \
     M(keep_draft, NAMES_DRAFT) \
     M(list_drafts, NO_FIELDS) \
-    M(list_changes, NAMES_DRAFT) \
+    M(list_changes, LIST_CHANGES) \
     M(discard_draft, NAMES_DRAFT) \
     M(draft_info, DRAFT_INFO) \
     M(change_info, CHANGE_INFO) \

@@ -20,7 +20,9 @@ extern const char *const verdict_names[];
     F(BOOL, keep_output, ) \
     F(BOOL, pty, ) \
     F(UINT, rows, UINT16_MAX) \
-    F(UINT, columns, UINT16_MAX)
+    F(UINT, columns, UINT16_MAX) \
+    F(TEXT, draft, SB_WORDS_MAX) \
+    F(BOOL, throwaway, )
 
 #define VIEW_PLAN(F) \
     F(TEXT, run_id, SB_ID_MAX) \
@@ -47,7 +49,8 @@ extern const char *const verdict_names[];
     F(UINT, output_bytes, SB_OUTPUT_MAX) \
     F(BOOL, pty, ) \
     F(UINT, rows, UINT16_MAX) \
-    F(UINT, columns, UINT16_MAX)
+    F(UINT, columns, UINT16_MAX) \
+    F(TEXT, base, SB_ID_MAX)
 
 #define CANCEL_RUN(F) \
     F(UINT, signal, 64)

@@ -15,7 +15,10 @@ extern const char *const action_names[], *const step_names[], *const state_names
     F(TEXT, draft, SB_WORDS_MAX) \
     F(TEXT, revision, SB_WORDS_MAX) \
     F(BOOL, allow_held, ) \
-    F(STRUCT, policy, policy_source)
+    F(STRUCT, policy, policy_source) \
+    F(TEXTS, only, SB_PATH_MAX) \
+    F(TEXTS, except, SB_PATH_MAX) \
+    F(TEXTS, hunks, SB_WORDS_MAX)
 
 // An empty name means the newest committed one, or for a redo the one last undone.
 #define NAMES_TRANSACTION(F) \
@@ -33,7 +36,9 @@ extern const char *const action_names[], *const step_names[], *const state_names
     F(ENUM, state, state_names) \
     F(UINT, changes, UINT32_MAX) \
     F(BOOL, audit_failed, ) \
-    F(TEXTS, notes, SB_WORDS_MAX)
+    F(TEXTS, notes, SB_WORDS_MAX) \
+    F(UINT, remaining, UINT32_MAX) \
+    F(TEXT, revision, SB_ID_MAX)
 
 // Something that `cleanup` removes, or that `verify` finds damaged.
 #define FINDING(F) \
@@ -48,7 +53,8 @@ extern const char *const action_names[], *const step_names[], *const state_names
     F(UINT, operations, UINT32_MAX)
 
 // `copied`: the undo copy is a copy of the displaced inode. `skipped`: a directory that had to stay.
-// `passing`: a read-only directory that is only opened up for the pass.
+// `passing`: a read-only directory that is only opened up for the pass. `partial`: only some of the
+// draft's hunks.
 #define OPERATION(F) \
     F(TEXT, path, SB_PATH_MAX) \
     F(UINT, slot, UINT32_MAX) \
@@ -57,7 +63,8 @@ extern const char *const action_names[], *const step_names[], *const state_names
     F(BOOL, copied, ) \
     F(BOOL, skipped, ) \
     F(BOOL, passing, ) \
-    F(BOOL, ignored, )
+    F(BOOL, ignored, ) \
+    F(BOOL, partial, )
 
 #define SB_TRANSACTIONS_MESSAGES(M) \
     M(commit_draft, COMMIT_DRAFT) \

@@ -1,7 +1,7 @@
 #include "fsreader/patch.h"
 
 #include "common/base/text.h"
-#include "fsreader/lines.h"
+#include "common/diff/lines.h"
 #include "fsreader/patch_name.h"
 
 #include <criterion/criterion.h>

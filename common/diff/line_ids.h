@@ -1,8 +1,8 @@
 // Numbers lines by their content, so that the search compares integers.
 #pragma once
 
-#include "fsreader/lines.h"
-#include "fsreader/subsequence.h"
+#include "common/diff/lines.h"
+#include "common/diff/subsequence.h"
 
 typedef struct {
     id_sequence sequence;

@@ -1,4 +1,4 @@
-#include "fsreader/anchors.h"
+#include "common/diff/anchors.h"
 
 enum { ABSENT = 0, REPEATED = -1 };
 

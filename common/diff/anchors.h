@@ -1,7 +1,7 @@
 // Ids that occur once on each side. They keep a diff aligned across moves too long to search for.
 #pragma once
 
-#include "fsreader/subsequence.h"
+#include "common/diff/subsequence.h"
 
 // Its index on each side.
 typedef struct {

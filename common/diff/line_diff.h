@@ -1,7 +1,7 @@
 // Which lines differ between two texts.
 #pragma once
 
-#include "fsreader/lines.h"
+#include "common/diff/lines.h"
 
 // Lines count from 0, and `end` is not included. An empty range is the gap above line `start`.
 typedef struct {

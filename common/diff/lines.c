@@ -1,4 +1,4 @@
-#include "fsreader/lines.h"
+#include "common/diff/lines.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "fsreader/line_diff.h"
+#include "common/diff/line_diff.h"
 
-#include "fsreader/line_ids.h"
-#include "fsreader/line_slide.h"
-#include "fsreader/subsequence.h"
+#include "common/diff/line_ids.h"
+#include "common/diff/line_slide.h"
+#include "common/diff/subsequence.h"
 
 static bool same_line(line_list before, uint32_t i, line_list after, uint32_t j)
 {

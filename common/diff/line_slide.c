@@ -1,4 +1,4 @@
-#include "fsreader/line_slide.h"
+#include "common/diff/line_slide.h"
 
 // The limits keep the work for one change constant.
 enum { MAX_SLIDE = 64, MAX_INDENT = 64 };

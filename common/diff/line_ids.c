@@ -1,4 +1,4 @@
-#include "fsreader/line_ids.h"
+#include "common/diff/line_ids.h"
 
 #include <xxhash.h>
 

@@ -1,8 +1,8 @@
 // Myers's search from both ends. Once it has cost too much, the sequences are cut at their anchors, and
 // a piece that is still too costly is cut wherever the search got furthest.
-#include "fsreader/subsequence.h"
+#include "common/diff/subsequence.h"
 
-#include "fsreader/anchors.h"
+#include "common/diff/anchors.h"
 
 #include <stdlib.h>
 

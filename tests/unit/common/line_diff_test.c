@@ -1,4 +1,4 @@
-#include "fsreader/line_diff.h"
+#include "common/diff/line_diff.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
