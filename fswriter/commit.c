@@ -6,6 +6,7 @@
 #include "common/paths/policy.h"
 #include "common/paths/rules.h"
 #include "common/store/tree.h"
+#include "fswriter/aliases.h"
 #include "fswriter/pass.h"
 #include "fswriter/requests.h"
 
@@ -25,7 +26,8 @@ static bool hides_secret(parent_cursor *cursor, const sb_change *change, rule_ve
 }
 
 // The drafter's marks are not taken on trust: each path is judged again, by both policies.
-static objections object(const sb_session *session, const sb_draft *draft, const sb_policy *given)
+static objections object(const sb_session *session, const sb_draft *draft, const sb_policy *given,
+                         const alias_set *aliases)
 {
     sb_arena *arena = session->arena;
     sb_rules stored_rules = rules_build(arena, &draft->header.policy),
@@ -34,7 +36,8 @@ static objections object(const sb_session *session, const sb_draft *draft, const
     SCOPED_CURSOR cursor = cursor_at(session->workspace);
     objections found = {0};
     SB_EACH(change, draft->changes) {
-        rule_verdict verdict = rules_judge_change(&by_stored, change) | rules_judge_change(&by_given, change);
+        rule_verdict verdict = rules_judge_change(&by_stored, change) |
+                               rules_judge_change(&by_given, change) | aliases_judge(aliases, change);
         if (change->hidden || verdict & RULE_BARRED || hides_secret(&cursor, change, verdict))
             SB_PUSH(arena, &found.hidden, change->path);
         if (change->denied || verdict & RULE_DENIED)
@@ -64,7 +67,9 @@ static SB_RESULT check_approval(const sb_session *session, const sb_commit_draft
     if (*request->revision && !text_equal(request->revision, info->revision))
         return error_new(SB_STALE_APPROVAL, "draft %s is at revision %s, not %s", draft->id, info->revision,
                          request->revision);
-    objections found = object(session, draft, policy);
+    alias_set aliases = {0};
+    SB_TRY(aliases_find(session->arena, &session->writer->site, draft, policy, &aliases));
+    objections found = object(session, draft, policy, &aliases);
     SB_TRY(refuse(SB_HIDDEN, found.hidden, "hidden", ""));
     SB_TRY(refuse(SB_DENIED, found.denied, "denied", ""));
     return request->allow_held ? SB_OK

@@ -56,3 +56,41 @@ def test_every_step_from_a_held_link_is_held(box, links, script, path):
     box.shell(links)
     box.draft(script)
     assert path in box.refused("held", "commit")["paths"]
+
+
+@pytest.mark.parametrize(
+    ("links", "code"),
+    [
+        ("ln -s conf/real .env", "hidden"),
+        ("ln -s ../../conf/real far/leaf/.env", "hidden"),
+        ("ln -s $PWD/conf .ssh", "hidden"),
+        ("ln -s conf/real middle; ln -s middle server.pem", "hidden"),
+        ("ln conf/real far/leaf/.env", "hidden"),
+        ("ln -s conf/real Cargo.lock", "denied"),
+        ("ln -s conf/real .envrc", "held"),
+        ("ln -s conf/new .env", "held"),
+    ],
+)
+def test_a_link_that_is_made_after_sealing(box, links, code):
+    box.set_policy({"filesystem": {"denyWrite": ["Cargo.lock"]}})
+    box.write({"conf/real": f"-----BEGIN PRIVATE KEY-----\n{SECRET}", "far/leaf/": ""})
+    box.draft("echo 1 | tee conf/real conf/new")
+    box.shell(links)
+    box.refused(code, "commit")
+
+
+def test_a_link_that_only_the_commits_policy_is_about(box):
+    box.write({"conf/real": "1", "far/leaf/": ""})
+    box.shell("ln -s ../../conf/real far/leaf/secrets")
+    box.draft("echo 2 > conf/real")
+    box.set_policy({"filesystem": {"denyRead": ["secrets"]}})
+    assert box.refused("hidden", "commit")["paths"] == ["conf/real"]
+
+
+def test_other_new_links_do_not_stop_a_commit(box):
+    box.write({"conf/real": "1", "other": "1", "node_modules/": ""})
+    box.draft("echo 2 > conf/real")
+    box.shell("ln -s other .env; ln -s conf/real server.pem; ln -s ../conf/real node_modules/.env")
+    box.shell("ln -s .envrc .envrc; mkdir -m 0 closed")
+    box.commit()
+    assert box.read("conf/real") == "2\n"
