@@ -36,12 +36,20 @@ def check_ended_by(box, limit, value, script):
         f"for n in 1 2 3 4; do {holding(12)} & done; wait",
         f"head -c 64M /dev/zero > /tmp/a; {LINGER}",
         f"head -c 64M /dev/zero > ~/a; {LINGER}",
+        holding(1, 'file = os.memfd_create("a"); [os.write(file, held) for _ in range(64)]; time.sleep(300)'),
     ],
-    ids=["one process", "several together", "tmp", "home"],
+    ids=["one process", "several together", "tmp", "home", "memfd"],
 )
 def test_memory(box, script):
     box.set_policy({"limits": {"memoryBytes": 40 * MIB}})
     check_ended_by(box, "memoryBytes", 40 * MIB, f"echo 1 > a; {script}")
+
+
+def test_a_memfd_that_is_mapped_and_inherited_counts_once(box):
+    box.set_policy({"limits": {"memoryBytes": 64 * MIB}})
+    share = 'import mmap; file = os.memfd_create("a"); [os.write(file, held) for _ in range(36)]'
+    then = 'view = mmap.mmap(file, 0); view.find(b"y"); os.fork(); time.sleep(0.4)'
+    assert box.report(holding(1, f"{share}; {then}"))["denials"] == []
 
 
 def test_memory_that_forks_share_counts_once(box):
