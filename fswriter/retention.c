@@ -207,6 +207,14 @@ static SB_RESULT add_shelves(sb_arena *arena, os_dir area, sb_texts *ids)
     return SB_OK;
 }
 
+static SB_RESULT clean_history(const sb_call *call, const char *workspace_id, sb_sweep sweep, uint64_t cap)
+{
+    SCOPED_SESSION session = NO_SESSION;
+    sb_ledger ledger;
+    SB_TRY(session_begin_upkeep(call, workspace_id, &session));
+    return run_round(&session, sweep, cap, &ledger);
+}
+
 sb_error request_clean_up(const sb_call *call)
 {
     sb_writer *writer = call->role;
@@ -218,15 +226,14 @@ sb_error request_clean_up(const sb_call *call)
     size_t with_history = ids.count; // the rest have only drafts
     SB_TRY(add_shelves(call->arena, writer->drafts, &ids));
     sb_sweep sweep = {call->peer, request->dry_run, cutoff_of(&policy.stored)};
+    sb_error first = SB_OK; // one workspace's trouble does not stop the others' cleaning
     SB_EACH(id, ids) {
-        SCOPED_SESSION session = NO_SESSION;
-        sb_ledger ledger;
-        if (id >= ids.items + with_history) {
-            SB_TRY(sweep_drafts(&sweep, writer->drafts, *id));
-            continue;
-        }
-        SB_TRY(session_begin_upkeep(call, *id, &session));
-        SB_TRY(run_round(&session, sweep, policy.stored.history_bytes, &ledger));
+        sb_error error = id < ids.items + with_history
+                             ? clean_history(call, *id, sweep, policy.stored.history_bytes)
+                             : sweep_drafts(&sweep, writer->drafts, *id);
+        first = first ? first : error;
     }
-    return sweep.dry_run ? SB_OK : SB_TELL(&writer->journal, &(sb_trim_audit){sweep.cutoff});
+    if (!sweep.dry_run)
+        SB_TRY(SB_TELL(&writer->journal, &(sb_trim_audit){sweep.cutoff}));
+    return first;
 }

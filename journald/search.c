@@ -96,12 +96,18 @@ sb_error history_find(const sb_call *call)
         return error_new(SB_USAGE, "the look-up names no workspace");
 
     transaction_list found = {0};
-    SB_EACH(id, workspaces)
-        SB_TRY(scan(call, *id, &found));
+    sb_error first = SB_OK;
+    // One workspace's damage must not keep the others' transactions from being found.
+    SB_EACH(id, workspaces) {
+        sb_error error = scan(call, *id, &found);
+        if (!query->everywhere)
+            SB_TRY(error);
+        first = first ? first : error;
+    }
     if (found.count && !query->by_activity)
         qsort(found.items, found.count, sizeof(sb_transaction), workspaces.count > 1 ? by_time : by_number);
     found.count = query->limit ? SB_MIN(found.count, query->limit) : found.count;
     SB_EACH(record, found)
         SB_TRY(SB_SEND(call->peer, record));
-    return SB_OK;
+    return first;
 }

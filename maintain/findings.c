@@ -2,6 +2,9 @@
 #include "maintain/subcommands.h"
 
 #include "common/base/text.h"
+#include "common/paths/path.h"
+#include "common/store/caches.h"
+#include "common/store/site.h"
 #include "host/core/group.h"
 #include "host/core/progress.h"
 
@@ -62,6 +65,18 @@ sb_error maintain_verify(sb_host *host)
     return SB_OK;
 }
 
+static SB_RESULT expire_caches(sb_host *host, bool dry_run, findings *found)
+{
+    OS_SCOPED os_dir cache = OS_NONE;
+    sb_texts names = {0};
+    if (os_open_root(path_join(&host->arena, host->state_root, AREA_CACHE), &cache))
+        return SB_OK;
+    SB_TRY(caches_expire(&host->arena, cache, dry_run, &names));
+    SB_EACH(name, names)
+        SB_TRY(take_finding(found, SB_MESSAGE(&(sb_finding){"cache", *name, "it is too old"})));
+    return SB_OK;
+}
+
 sb_error maintain_cleanup(sb_host *host)
 {
     SCOPED_GROUP group = {0};
@@ -73,9 +88,13 @@ sb_error maintain_cleanup(sb_host *host)
     document_open(&host->document, NULL, '{');
     document_add(&host->document, "dryRun", json_boolean(request.dry_run));
     document_open(&host->document, "removed", '[');
-    SB_TRY(gather(&group, ROLE_FSWRITER, SB_MESSAGE(&request), &found));
+    sb_error error = gather(&group, ROLE_FSWRITER, SB_MESSAGE(&request), &found);
+    sb_error cache_error = expire_caches(host, request.dry_run, &found);
     document_close(&host->document, ']');
     document_close(&host->document, '}');
+    host->document_stays = true;
+    SB_TRY(error);
+    SB_TRY(cache_error);
     if (!found.count && !host->json)
         output_line(&host->out, STYLE_PLAIN, "Nothing to remove.");
     return SB_OK;

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef SB_LIST(patient) patient_list;
 
-static SB_RESULT find_unsettled(sb_group *journal, patient_list *found)
+static SB_RESULT list_unsettled(sb_group *journal, patient_list *found)
 {
     sb_arena *arena = &journal->host->arena;
     sb_find_transactions request = {.everywhere = true, .unsettled = true};
@@ -26,6 +26,13 @@ static SB_RESULT find_unsettled(sb_group *journal, patient_list *found)
             return SB_OK;
         SB_PUSH(arena, found, (patient){.info = ((const sb_transaction *)item.body)->info});
     }
+}
+
+// A history that cannot be read is reported last, and keeps no other workspace waiting.
+static SB_RESULT find_unsettled(sb_group *journal, patient_list *found, sb_error *unreadable)
+{
+    *unreadable = list_unsettled(journal, found);
+    return error_unless(error_unless(*unreadable, SB_DAMAGED), SB_NEWER_FORMAT);
 }
 
 static bool is_workspace_of(sb_host *host, const char *path, const sb_transaction_info *info)
@@ -63,7 +70,7 @@ static SB_RESULT recover_one(sb_host *host, patient *self)
 static SB_RESULT check_afterwards(sb_group *journal, patient_list patients)
 {
     patient_list left = {0};
-    SB_TRY(find_unsettled(journal, &left));
+    SB_TRY(find_unsettled(journal, &left, &(sb_error){SB_OK}));
     SB_EACH(each, patients)
         SB_EACH(still, left)
             if (!each->failure && still->info.state == STATE_RECOVERY_REQUIRED &&
@@ -115,13 +122,13 @@ static SB_RESULT unrecovered(const patient *self)
 }
 
 // The last failure is the subcommand's own, and is shown as such.
-static SB_RESULT tell(sb_host *host, patient_list patients)
+static SB_RESULT tell(sb_host *host, patient_list patients, sb_error unreadable)
 {
     document_patients(&host->document, patients);
     host->document_stays = true;
-    if (!patients.count && !host->json)
+    if (!patients.count && !unreadable && !host->json)
         output_line(&host->out, STYLE_PLAIN, "Nothing to recover.");
-    sb_error last = SB_OK;
+    sb_error last = unreadable;
     SB_EACH(each, patients) {
         if (!each->failure && !host->json)
             show_recovered(&host->out, each);
@@ -136,13 +143,14 @@ sb_error maintain_recover(sb_host *host)
 {
     SCOPED_GROUP journal = {0};
     patient_list patients = {0};
+    sb_error unreadable;
     progress_begin(&host->err, "Recovering");
     SB_TRY(group_start(host, "", ROLE_JOURNALD, &journal));
-    SB_TRY(find_unsettled(&journal, &patients));
+    SB_TRY(find_unsettled(&journal, &patients, &unreadable));
     os_defer_signals();
     SB_EACH(each, patients)
         each->failure = recover_one(host, each);
     if (patients.count)
         SB_TRY(check_afterwards(&journal, patients));
-    return tell(host, patients);
+    return tell(host, patients, unreadable);
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/version.h"
 #include "common/os/system.h"
+#include "common/store/caches.h"
 #include "common/store/content.h"
 
 #include <string.h>
@@ -54,5 +55,6 @@ sb_error survey_cache_save(const sb_survey *survey, os_dir cache, const char *wo
         buffer_add(&content, (*dir)->listing, (*dir)->listing->size);
     uint64_t sum = checksum(buffer_bytes(&content), fingerprint);
     buffer_add(&content, &sum, sizeof sum);
-    return content_replace(cache, workspace_id, buffer_bytes(&content));
+    SB_TRY(content_replace(cache, workspace_id, buffer_bytes(&content)));
+    return caches_expire_daily(cache);
 }
