@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/paths/path.h"
 #include "common/store/caches.h"
+#include "common/store/copies.h"
 #include "common/store/site.h"
 #include "host/core/group.h"
 #include "host/core/progress.h"
@@ -74,6 +75,10 @@ static SB_RESULT expire_caches(sb_host *host, bool dry_run, findings *found)
     SB_TRY(caches_expire(&host->arena, cache, dry_run, &names));
     SB_EACH(name, names)
         SB_TRY(take_finding(found, SB_MESSAGE(&(sb_finding){"cache", *name, "it is too old"})));
+    expired_copies copies = {0};
+    SB_TRY(copies_expire(&host->arena, cache, dry_run, &copies));
+    SB_EACH(copy, copies)
+        SB_TRY(take_finding(found, SB_MESSAGE(&(sb_finding){"cache", copy->place, copy->reason})));
     return SB_OK;
 }
 

@@ -35,6 +35,8 @@ SB_RESULT os_make_private_root(const char *path);
 
 // SB_NOT_FOUND if any component is missing, a link or not a directory.
 SB_RESULT os_open_beneath(os_dir dir, const char *path, os_dir *opened);
+// The same, and it also enters other file systems that are mounted on the way.
+SB_RESULT os_open_mounted(os_dir dir, const char *path, os_dir *opened);
 SB_RESULT os_open_above(os_dir dir, os_dir *opened);
 
 // A missing name is no error: its kind is OS_ABSENT. An absolute path is taken as it is.

@@ -3,6 +3,7 @@
 #include "common/base/digest.h"
 #include "common/os/system.h"
 #include "common/store/content.h"
+#include "common/store/copies.h"
 
 #include <string.h>
 
@@ -36,5 +37,6 @@ sb_error caches_expire_daily(os_dir cache)
     if (mark.kind == OS_FILE && mark.mtime > os_now() - SB_DAY)
         return SB_OK;
     SB_TRY(content_replace(cache, MARK, (sb_bytes){0}));
+    SB_TRY(copies_expire(&arena, cache, false, &(expired_copies){0}));
     return caches_expire(&arena, cache, false, &(sb_texts){0});
 }

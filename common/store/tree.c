@@ -26,7 +26,7 @@ sb_error trail_enter(dir_trail *trail, const char *name)
         *far = (struct trail_level){OS_NONE, status.inode, status.birth};
     }
     os_dir entered;
-    SB_TRY(os_open_beneath(trail_top(trail), name, &entered));
+    SB_TRY((trail->crosses_mounts ? os_open_mounted : os_open_beneath)(trail_top(trail), name, &entered));
     SB_PUSH(&trail->arena, &trail->levels, (struct trail_level){.dir = entered});
     return SB_OK;
 }
@@ -118,7 +118,9 @@ static SB_RESULT step(walk *self)
     arena_release(&level->arena);
     self->levels.count--;
     SB_TRY(trail_leave(&self->trail));
-    return self->visitor->leave ? self->visitor->leave(trail_top(&self->trail), level->name) : SB_OK;
+    return self->visitor->leave
+               ? self->visitor->leave(self->visitor->context, trail_top(&self->trail), level->name)
+               : SB_OK;
 }
 
 sb_error tree_walk(os_dir dir, const char *name, const tree_visitor *visitor)
@@ -145,8 +147,9 @@ static SB_RESULT remove_or_open_up(void *context, os_dir dir, const os_entry *en
     return (status.mode & 0700) == 0700 ? SB_OK : os_set_mode_at(dir, entry->name, 0700);
 }
 
-static SB_RESULT remove_emptied(os_dir dir, const char *name)
+static SB_RESULT remove_emptied(void *context, os_dir dir, const char *name)
 {
+    (void)context;
     return os_remove(dir, name, OS_DIRECTORY);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     sb_arena arena;
     os_dir root; // borrowed
     SB_LIST(struct trail_level) levels;
+    bool crosses_mounts;
 } dir_trail;
 
 #define SCOPED_TRAIL __attribute__((cleanup(trail_release))) dir_trail
@@ -39,7 +40,7 @@ void cursor_release(parent_cursor *cursor);
 typedef struct {
     void *context;
     sb_error (*arrive)(void *context, os_dir dir, const os_entry *entry, bool *enter);
-    sb_error (*leave)(os_dir dir, const char *name);
+    sb_error (*leave)(void *context, os_dir dir, const char *name);
 } tree_visitor;
 
 // Starts with the named entry itself, whose kind it gives as OS_DIRECTORY without looking.

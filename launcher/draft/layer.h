@@ -1,12 +1,44 @@
-// What the drafter has to know of the view's back end: how a draft's content marks what was removed,
-// and what else a run could see.
+// What the drafter has to know of the view's back end: which one a run gets, how a draft's content marks what
+// was removed, how a copy shows a change, and what else a run could see.
 #pragma once
 
-#include "common/os/dir.h"
+#include "common/store/site.h"
 
+struct sb_copy;
+
+typedef struct {
+    os_handle mounts; // the system's list of them
+    bool known;
+    bool no_overlay; // for any workspace
+    bool submounts;  // other file systems are mounted in this one
+} layer_facts;
+
+// Call it before confinement.
+layer_facts layer_examine(os_dir drafts);
+// Brings the facts up to date. True if the view has to be a copy.
+bool layer_needs_copy(layer_facts *facts, const sb_site *site);
+
+// Lists a directory of a run's content, with the names that the run removed as OS_ABSENT. `copy` is the one
+// that it was harvested from, or NULL.
+SB_RESULT layer_list(sb_arena *arena, const struct sb_copy *copy, const char *path, os_dir dir,
+                     os_entries *entries);
 // Whether this special entry stands for a name that was removed.
 SB_RESULT layer_is_removal(os_dir dir, const char *name, bool *removal);
 // Whether this directory replaced the workspace's, rather than adding to it.
 SB_RESULT layer_is_replacement(os_dir dir, bool *replacement);
+
+// Which changes a command cannot make in this file system without its record showing them.
+typedef enum { LAYER_RECORDS_NOTHING, LAYER_RECORDS_FILES, LAYER_RECORDS_ALL } layer_records;
+layer_records layer_what_is_recorded(os_dir dir);
+// That record: a number that differs after each change.
+SB_RESULT layer_read_record(os_dir dir, const char *name, const os_status *status, uint64_t *record);
+// For a view's root, or a directory of installed packages in it, while that is still empty.
+SB_RESULT layer_admit_runs(const char *view_path, os_dir view, os_dir dir, bool packages);
+// Drops what a run attached to a directory of the copy, and has it pass on what the original would, if there
+// is one.
+SB_RESULT layer_reset_directory(os_dir original, os_dir dir);
+// Whether a run's right to a file would go with it if it were moved out of the view.
+bool layer_grants_follow_files(void);
+
 // Whether an absolute path lies in the system directories that every run reads.
 bool layer_shows_system_path(const char *path);

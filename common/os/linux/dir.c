@@ -49,14 +49,14 @@ sb_error os_make_private_root(const char *path)
     return make_private(path);
 }
 
-static SB_RESULT open_short(os_dir dir, const char *path, os_dir *opened)
+static SB_RESULT open_short(os_dir dir, const char *path, uint64_t resolve, os_dir *opened)
 {
     struct open_how how = {.flags = DIRECTORY_FLAGS,
-                           .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV};
+                           .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS | resolve};
     return linux_opened(syscall(SYS_openat2, dir, *path ? path : ".", &how, sizeof how), path, opened);
 }
 
-sb_error os_open_beneath(os_dir dir, const char *path, os_dir *opened)
+static SB_RESULT open_long(os_dir dir, const char *path, uint64_t resolve, os_dir *opened)
 {
     OS_SCOPED os_dir reached = OS_NONE;
     while (strnlen(path, PATH_MAX) == PATH_MAX) {
@@ -66,11 +66,21 @@ sb_error os_open_beneath(os_dir dir, const char *path, os_dir *opened)
             break;
         *(char *)mempcpy(piece, path, (size_t)(cut - path)) = 0;
         OS_SCOPED os_dir previous = os_take(&reached);
-        SB_TRY(open_short(dir, piece, &reached));
+        SB_TRY(open_short(dir, piece, resolve, &reached));
         dir = reached;
         path = cut + 1;
     }
-    return open_short(dir, path, opened);
+    return open_short(dir, path, resolve, opened);
+}
+
+sb_error os_open_beneath(os_dir dir, const char *path, os_dir *opened)
+{
+    return open_long(dir, path, RESOLVE_NO_XDEV, opened);
+}
+
+sb_error os_open_mounted(os_dir dir, const char *path, os_dir *opened)
+{
+    return open_long(dir, path, 0, opened);
 }
 
 sb_error os_open_above(os_dir dir, os_dir *opened)

@@ -1,0 +1,54 @@
+// The view as a private copy of the workspace, for where no overlay can be mounted. A copy is kept between
+// runs: filling brings it up to date, and harvesting moves what the run changed into the draft.
+//
+// 1. A copy has one user at a time, who holds the lock on its directory.
+// 2. Its index is in place only while every entry of the view is as the index says. Without one, or after
+//    a restart of the machine, the view is thrown away.
+// 3. Nothing that a run touched stays: files leave with the harvest, and directories are reset.
+#pragma once
+
+#include "common/store/change_set.h"
+#include "launcher/draft/copy/index.h"
+#include "launcher/draft/survey.h"
+
+// What earlier runs changed in a draft, and the directory that has its files at their paths.
+typedef struct {
+    change_list changes;
+    os_dir content;
+} copy_base;
+
+// What a view is made of. It has to last until the copy is released.
+typedef struct {
+    const sb_site *site;
+    const sb_survey *survey;
+    copy_base base;
+} copy_source;
+
+// What the harvest could not move out of one directory: OS_ABSENT for a removed name, or OS_SPECIAL.
+typedef struct {
+    const char *path;
+    os_entries entries;
+} copy_leavings;
+
+typedef struct sb_copy {
+    sb_arena arena;
+    const char *path; // of the view
+    const char *name;
+    os_dir dir; // holds the view and the index
+    os_dir view;
+    copy_index index;
+    bool whole;                      // the view is as the index says
+    int64_t filled;                  // what the run changes gets this ctime or a later one
+    sb_texts notes;                  // about what could not be copied
+    sb_texts packages;               // the outermost directories of installed packages
+    SB_LIST(copy_leavings) leavings; // in tree order
+} sb_copy;
+
+// Takes a copy that no other run is using. It has to be released even if this fails.
+SB_RESULT copy_fill(os_dir cache, const copy_source *source, sb_copy **copy);
+// Once the command is dead. `content` is the draft's, and empty.
+SB_RESULT copy_harvest(sb_copy *copy, os_dir content);
+// Adds the harvest's leavings to a listing of the content, and keeps it in order.
+void copy_add_leavings(sb_arena *arena, const sb_copy *copy, const char *path, os_entries *entries);
+// Keeps it for another run if it is whole. Leaves NULL behind, and accepts it.
+void copy_release(sb_copy **copy);

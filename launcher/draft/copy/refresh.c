@@ -1,0 +1,244 @@
+#include "common/os/system.h"
+#include "common/os/volume.h"
+#include "common/paths/path.h"
+#include "common/store/copies.h"
+#include "launcher/draft/copy/steps.h"
+#include "launcher/draft/layer.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <xxhash.h>
+
+enum { FOLDERS_AT_A_TIME = 8, SUBSTITUTE_MODE = 0600 };
+
+// How far a file system's time may lag behind the machine's, if it counts in seconds and if not.
+#define COARSE_LAG (3 * SB_SECOND)
+#define FINE_LAG (50 * SB_MILLISECOND)
+
+typedef struct {
+    sb_copy *copy;
+    const copy_source *source;
+    int64_t began;
+    atomic_bool altered;
+    atomic_size_t left_out;
+    _Atomic(const copy_folder *) lacking; // one of those that something was left out of,
+    const char *lacked;                   // and its name
+} refresh;
+
+// One directory of the view, beside those that it is made from. Any of those may be missing.
+typedef struct {
+    refresh *job;
+    copy_folder *folder;
+    os_dir view, workspace, draft;
+    bool opened; // to changes
+} workplace;
+
+static void workplace_close(workplace *here)
+{
+    os_close(&here->view);
+    os_close(&here->workspace);
+    os_close(&here->draft);
+}
+
+// An edit within the same tick as the last would leave the status as it is.
+static uint64_t signature(const refresh *job, const os_status *status, uint64_t mode)
+{
+    const sb_survey *survey = job->source->survey;
+    int64_t lag = status->ctime % (10 * SB_MILLISECOND) ? FINE_LAG : COARSE_LAG;
+    if (status->ctime >= (survey->same_clock ? survey->start : job->began - lag))
+        return 0;
+    uint64_t parts[] = {status->inode,           status->device,          status->size, mode,
+                        (uint64_t)status->mtime, (uint64_t)status->ctime, status->kind};
+    return XXH3_64bits(parts, sizeof parts) | 1;
+}
+
+static SB_RESULT make_way(workplace *here, copy_entry *entry)
+{
+    if (!here->opened)
+        SB_TRY(os_set_mode(here->view, 0700));
+    here->opened = true;
+    here->folder->mark = (copy_mark){0};
+    if (entry->kind != OS_ABSENT)
+        SB_TRY(os_remove(here->view, entry->name, entry->kind));
+    entry->kind = OS_ABSENT;
+    return SB_OK;
+}
+
+static SB_RESULT record(const workplace *here, copy_entry *entry, uint64_t source)
+{
+    os_status status;
+    SB_TRY(os_status_at(here->view, entry->name, &status));
+    entry->kind = (uint8_t)status.kind;
+    entry->source = source;
+    return index_mark(&here->job->copy->index, here->view, entry->name, &status, &entry->mark);
+}
+
+// What vanished since the survey is no loss.
+static SB_RESULT leave_out(const workplace *here, const copy_entry *entry, sb_error cause)
+{
+    const copy_folder *none = NULL;
+    if (cause->code == SB_NOT_FOUND)
+        return SB_OK;
+    if (cause->code != SB_PERMISSION && cause->code != SB_BUSY && cause->code != SB_UNSUPPORTED)
+        return cause;
+    here->job->left_out++;
+    if (atomic_compare_exchange_strong(&here->job->lacking, &none, here->folder))
+        here->job->lacked = entry->name;
+    return SB_OK;
+}
+
+static SB_RESULT copy_file(workplace *here, copy_entry *entry, os_dir from, const sb_file_state *drafted)
+{
+    OS_SCOPED os_file original = OS_NONE, file = OS_NONE;
+    os_status status;
+    sb_error error = os_open_file(from, entry->name, &original, &status);
+    if (error)
+        return drafted ? error : leave_out(here, entry, error);
+    uint32_t mode = drafted ? (uint32_t)drafted->mode : status.mode;
+    SB_TRY(make_way(here, entry));
+    SB_TRY(os_create_file(here->view, entry->name, &file));
+    SB_TRY(os_copy_content(original, file, status.size));
+    SB_TRY(os_set_time(file, status.mtime));
+    SB_TRY(os_set_mode(file, here->job->copy->index.records ? mode : mode | 0400));
+    os_close(&file);
+    entry->kind = OS_FILE;
+    // It may have gained a secret since the survey read it.
+    if (entry->suspect && rules_find_secret(here->view, entry->name))
+        return make_way(here, entry);
+    return record(here, entry, signature(here->job, &status, mode));
+}
+
+static SB_RESULT make_link(workplace *here, copy_entry *entry, const char *target, int64_t mtime,
+                           uint64_t source)
+{
+    SB_TRY(make_way(here, entry));
+    sb_error error = os_make_link(here->view, entry->name, target);
+    if (error)
+        return leave_out(here, entry, error);
+    sb_ignore(os_set_time_at(here->view, entry->name, mtime));
+    return record(here, entry, source);
+}
+
+static bool is_current(const copy_entry *entry, uint64_t source)
+{
+    return entry->kind != OS_ABSENT && source && entry->source == source;
+}
+
+static SB_RESULT from_workspace(workplace *here, copy_entry *entry)
+{
+    os_status status = {OS_ABSENT};
+    if (here->workspace != OS_NONE)
+        SB_TRY(error_unless(os_status_at(here->workspace, entry->name, &status), SB_PERMISSION));
+    uint64_t source = signature(here->job, &status, status.mode);
+    if (is_current(entry, source))
+        return SB_OK;
+    if (entry->kind != OS_ABSENT)
+        SB_TRY(make_way(here, entry));
+    if (status.kind != OS_SYMLINK)
+        return status.kind == OS_FILE ? copy_file(here, entry, here->workspace, NULL) : SB_OK;
+    SB_SCOPED_ARENA arena = {0};
+    const char *target;
+    sb_error error = os_read_link(&arena, here->workspace, entry->name, &target);
+    return error ? leave_out(here, entry, error) : make_link(here, entry, target, status.mtime, source);
+}
+
+static uint64_t signature_of_text(const char *text, os_kind kind)
+{
+    return XXH3_64bits_withSeed(text, strlen(text), kind) | 1;
+}
+
+static SB_RESULT from_draft(workplace *here, copy_entry *entry)
+{
+    const copy_base *base = &here->job->source->base;
+    const sb_file_state *state = &base->changes.items[entry->detail].after;
+    if (state->kind == OS_SYMLINK) {
+        uint64_t source = signature_of_text(state->target, OS_SYMLINK);
+        return is_current(entry, source) ? SB_OK
+                                         : make_link(here, entry, state->target, state->mtime, source);
+    }
+    os_status status;
+    if (here->draft == OS_NONE)
+        SB_TRY(os_open_beneath(base->content, here->folder->path, &here->draft));
+    SB_TRY(os_status_at(here->draft, entry->name, &status));
+    return is_current(entry, signature(here->job, &status, state->mode))
+               ? SB_OK
+               : copy_file(here, entry, here->draft, state);
+}
+
+static SB_RESULT from_substitute(workplace *here, copy_entry *entry)
+{
+    const char *text = here->job->source->survey->substitutes.items[entry->detail];
+    if (is_current(entry, signature_of_text(text, OS_FILE)))
+        return SB_OK;
+    OS_SCOPED os_file file = OS_NONE;
+    SB_TRY(make_way(here, entry));
+    SB_TRY(os_create_file(here->view, entry->name, &file));
+    SB_TRY(os_write_at(file, 0, bytes_of(text)));
+    SB_TRY(os_set_mode(file, SUBSTITUTE_MODE));
+    os_close(&file);
+    return record(here, entry, signature_of_text(text, OS_FILE));
+}
+
+static SB_RESULT settle(const workplace *here, const os_status *original)
+{
+    os_status status;
+    SB_TRY(os_set_mode(here->view, 0700));
+    SB_TRY(layer_reset_directory(here->workspace, here->view));
+    SB_TRY(os_set_time(here->view, original->kind == OS_ABSENT ? here->job->began : original->mtime));
+    SB_TRY(os_set_mode(here->view, index_shown_mode(here->folder)));
+    SB_TRY(os_status_of(here->view, &status));
+    here->job->altered = true;
+    return index_mark(&here->job->copy->index, here->view, ".", &status, &here->folder->mark);
+}
+
+static SB_RESULT open_original(workplace *here, os_status *status)
+{
+    sb_error error =
+        os_open_mounted(here->job->source->site->workspace, here->folder->path, &here->workspace);
+    if (error)
+        return error_unless(error_unless(error, SB_NOT_FOUND), SB_PERMISSION);
+    return os_status_of(here->workspace, status);
+}
+
+static SB_RESULT refresh_folder(refresh *job, copy_folder *folder)
+{
+    __attribute__((cleanup(workplace_close))) workplace here = {job, folder, OS_NONE, OS_NONE, OS_NONE};
+    os_status original = {OS_ABSENT};
+    SB_TRY(os_open_beneath(job->copy->view, folder->path, &here.view));
+    if (folder->mark.inode && !index_holds(&job->copy->index, here.view, ".", folder->mark))
+        return error_new(SB_DAMAGED, "the copy was altered");
+    if (folder->in_workspace)
+        SB_TRY(open_original(&here, &original));
+    for (copy_entry *entry = folder->entries; entry < folder->entries + folder->count; entry++)
+        if (entry->kind != OS_DIRECTORY)
+            SB_TRY(entry->origin == FROM_WORKSPACE ? from_workspace(&here, entry)
+                   : entry->origin == FROM_DRAFT   ? from_draft(&here, entry)
+                                                   : from_substitute(&here, entry));
+    uint64_t source = signature(job, &original, folder->mode);
+    bool settled = folder->mark.inode && source && folder->source == source;
+    folder->source = source;
+    return settled ? SB_OK : settle(&here, &original);
+}
+
+static SB_RESULT refresh_folders(void *context, size_t first, size_t end)
+{
+    refresh *job = context;
+    for (; first < end; first++)
+        SB_TRY(refresh_folder(job, &job->copy->index.folders.items[first]));
+    return SB_OK;
+}
+
+sb_error copy_refresh(sb_copy *copy, const copy_source *source)
+{
+    refresh job = {copy, source, os_now()};
+    SB_TRY(os_parallel(os_cores(), copy->index.folders.count, FOLDERS_AT_A_TIME, refresh_folders, &job));
+    copy->index.altered |= job.altered;
+    const copy_folder *lacking = job.lacking;
+    size_t others = job.left_out - 1;
+    if (lacking)
+        SB_PUSH(&copy->arena, &copy->notes,
+                arena_format(&copy->arena, "left out of the view what could not be copied: %.1024s%s",
+                             path_join(&copy->arena, lacking->path, job.lacked),
+                             others ? arena_format(&copy->arena, " and %zu more", others) : ""));
+    return SB_OK;
+}
