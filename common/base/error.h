@@ -21,6 +21,7 @@
     E(SB_ROLE_DIED, "role-died", 1, "Run `ysb maintain recover`, then check `ysb log`.")               \
     E(SB_COMPONENT, "component", 1, "Install YCode Sandbox again.")                                    \
     E(SB_ISOLATION, "isolation", 1, "Use Linux 5.15 or later, with user namespaces and Landlock.")     \
+    E(SB_STALE_VIEW, "stale-view", 1, "Run the command again.")                                        \
     E(SB_STATE_ROOT, "state-root", 1, "Give --state-root a directory of yours outside the workspace.") \
     E(SB_WORKSPACE, "workspace", 1, "Change to the project's directory, or give --workspace.")         \
     E(SB_POLICY, "policy", 1, "Correct the policy file.")                                              \

@@ -5,10 +5,13 @@
 
 // The handle becomes readable when there is something to take.
 SB_RESULT os_watch_begin(os_handle *watch);
-// Reports entries that appear in the directory or are written. Adding it again does nothing.
-SB_RESULT os_watch_add(os_handle watch, os_dir dir);
+// Reports every change to the directory and its entries under a small positive number. Adding it again
+// gives the same one.
+SB_RESULT os_watch_add(os_handle watch, os_dir dir, int *number);
+void os_watch_remove(os_handle watch, int number);
 
-// Lost reports come as a new directory named "".
-typedef enum { OS_WRITTEN, OS_NEW_FILE, OS_NEW_DIRECTORY } os_report;
-typedef void (*os_watch_listener)(void *context, const char *name, os_report report);
+// OS_CHANGED is all the rest; with the name "" it is about the directory itself.
+typedef enum { OS_CHANGED, OS_NEW_FILE, OS_NEW_DIRECTORY, OS_REPORTS_LOST } os_report;
+typedef void (*os_watch_listener)(void *context, int number, const char *name, os_report report);
+// Takes all that had been reported when it was called.
 SB_RESULT os_watch_take(os_handle watch, os_watch_listener listener, void *context);

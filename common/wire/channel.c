@@ -77,9 +77,9 @@ static SB_RESULT gather(sb_channel *channel, size_t wanted)
         }
         if (channel->waiting)
             channel->waiting(channel);
-        size_t got = 0;
-        SB_TRY(error_unless(os_receive(channel->input, buffer_reserve(received, BATCH), BATCH, &got),
-                            SB_CLOSED));
+        size_t got = 0, room = channel->shared ? SB_MIN(wanted - received->size, BATCH) : BATCH;
+        SB_TRY(
+            error_unless(os_receive(channel->input, buffer_reserve(received, room), room, &got), SB_CLOSED));
         if (got == 0 && received->size)
             return error_new(SB_FRAME_TRUNCATED, "a frame from %s ends early", channel->peer);
         if (got == 0)

@@ -16,6 +16,8 @@ typedef struct sb_channel {
     sb_buffer unsent;
     // A request or a reply was cut short. Going on would pair each request with another's reply.
     bool out_of_step;
+    // Another process will read the input after us, so nothing past a frame is read.
+    bool shared;
     // Called, if set, before each read that may block.
     void (*waiting)(struct sb_channel *channel);
 } sb_channel;

@@ -1,6 +1,6 @@
 #include "common/wire/serve.h"
 
-enum { ROUTES_MAX = 16 };
+enum { ROUTES_MAX = 32 };
 
 sb_channel serve_host_channel(void)
 {
@@ -27,7 +27,8 @@ sb_error serve_one(sb_channel *peer, const sb_route *routes, void *role)
     SB_TRY(error);
     while (routes->schema() != request.schema) // NOLINT(*CallAndMessage): only routed messages decode
         routes++;
-    return channel_finish(peer, routes->handle(&(sb_call){role, peer, &arena, request.body}));
+    error = routes->handle(&(sb_call){role, peer, &arena, request.body});
+    return routes->unanswered ? error : channel_finish(peer, error);
 }
 
 int serve(sb_channel *peer, const sb_route *routes, void *role, sb_error unready)

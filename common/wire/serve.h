@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     sb_schema_getter schema;
     sb_error (*handle)(const sb_call *call);
+    bool unanswered; // it gets no reply, and a failure ends the channel
 } sb_route;
 
 sb_channel serve_host_channel(void);

@@ -47,8 +47,8 @@ static SB_RESULT enter(walk *self, const char *name, rule_verdict verdict, size_
     SB_TRY(error);
     os_dir dir = trail_top(&self->trail);
     os_handle *watch = verdict & RULE_HIDDEN ? &census->hidden_watch : &census->watch;
-    census->watched =
-        census->watched && (*watch != OS_NONE || !os_watch_begin(watch)) && !os_watch_add(*watch, dir);
+    census->watched = census->watched && (*watch != OS_NONE || !os_watch_begin(watch)) &&
+                      !os_watch_add(*watch, dir, &(int){0});
 
     SB_SCOPED_ARENA scratch = {0};
     sb_arena *arena = &self->trail.arena;
@@ -122,10 +122,11 @@ typedef struct {
     bool any_name_counts;
 } listener;
 
-static void hear(void *context, const char *name, os_report report)
+static void hear(void *context, int number, const char *name, os_report report)
 {
+    (void)number;
     const listener *self = context;
-    if (report == OS_WRITTEN)
+    if (report == OS_CHANGED)
         return;
     // A report names no directory, so the name is judged as if it were anywhere.
     SB_SCOPED_ARENA arena = {0};
@@ -133,7 +134,7 @@ static void hear(void *context, const char *name, os_report report)
                            rules_step(self->rules, RULE_IN_GIT, arena_format(&arena, ".git/%s", name), false);
     self->census->follow_due = true;
     self->census->walk_due |=
-        report == OS_NEW_DIRECTORY || self->any_name_counts || verdict & (RULE_HIDDEN | RULE_SUSPECT);
+        report != OS_NEW_FILE || self->any_name_counts || verdict & (RULE_HIDDEN | RULE_SUSPECT);
 }
 
 static SB_RESULT take_reports(link_census *census, const sb_rules *rules)

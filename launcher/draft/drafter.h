@@ -5,19 +5,21 @@
 #include "common/wire/serve.h"
 #include "launcher/draft/git_config.h"
 #include "launcher/draft/guard.h"
-#include "launcher/draft/survey.h"
+#include "launcher/draft/live.h"
 
 // From the view's plan until its draft is sealed.
 typedef struct open_run {
     struct open_run *next;
     sb_arena arena;
     sb_draft draft;
+    sb_live *live;
     sb_rules rules;
     const char *fingerprint;
     sb_survey survey;
     git_repository git;
     bool would_sign; // git would sign commits outside, and has no key inside
     run_guard guard;
+    sb_bytes view; // if it was planned ahead, and has no command yet: its key
     bool over;
 } open_run;
 
@@ -27,6 +29,8 @@ typedef struct sb_drafter {
     os_dir drafts;
     os_dir cache;
     open_run *runs;
+    sb_live *lives;
+    bool lasting; // its host has more than one run for it
 } sb_drafter;
 
 // runs.c

@@ -10,19 +10,18 @@
 
 typedef struct {
     os_dir vouched;
-    os_handle watch;
-    bool started;    // every directory has been given to the watch once
-    bool incomplete; // some could not be, so it has to poll
-    int64_t survey_at;
-    int64_t quiet_until;
+    bool active;
+    uint64_t generation; // of the last survey that the run was held against
     int64_t measure_at;
     sb_denial verdict; // why it let go
 } run_guard;
 
-struct open_run;
+struct sb_live;
 struct sb_drafter;
 
-SB_RESULT guard_begin(run_guard *guard, os_dir draft);
+SB_RESULT guard_vouch(run_guard *guard, os_dir draft);
+// The run's survey has just been taken from `live`.
+void guard_begin(run_guard *guard, const struct sb_live *live);
 // Returns when the stream is readable.
 void guard_attend(struct sb_drafter *drafter, os_handle requests);
 void guard_end(run_guard *guard);

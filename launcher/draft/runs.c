@@ -8,8 +8,8 @@
 #include "launcher/draft/drafter.h"
 #include "launcher/draft/environment.h"
 #include "launcher/draft/seal.h"
-#include "launcher/draft/survey_cache.h"
 #include "launcher/draft/toolchains.h"
+#include "launcher/draft/view_key.h"
 
 // The shelf's lock keeps `cleanup` from seeing the new directory before it has its lease.
 static SB_RESULT create_draft(const sb_drafter *drafter, sb_draft *draft)
@@ -47,8 +47,10 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
     SB_TRY(policy_parse(arena, site, &request->policy, policy));
     SB_EACH(path, request->allow_read)
         policy_allow_read(arena, site, arena_text(arena, *path), &policy->stored);
-    run->rules = rules_build(arena, &policy->stored);
-    run->fingerprint = rules_fingerprint(arena, &policy->stored);
+    drafter->lasting |= request->ahead || drafter->lives;
+    run->live = live_join(&drafter->lives, site, drafter->cache, &policy->stored);
+    run->rules = run->live->rules;
+    run->fingerprint = run->live->fingerprint;
     run->git = git_config_of_workspace(arena, site->workspace, site->workspace_path);
     run->would_sign = run->git.signs || drafter->git.signs;
     run->draft.id = id_new(arena);
@@ -64,9 +66,40 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
         .boot_id = os_boot_id(),
         .policy = policy->stored,
     };
+    return live_baseline(run->live, drafter->lasting, &run->survey);
+}
+
+static open_run *add_run(sb_drafter *drafter)
+{
+    sb_arena arena = {0};
+    open_run *run = SB_NEW(&arena, open_run, 1);
+    *run = (open_run){
+        .next = drafter->runs, .arena = arena, .draft = NO_DRAFT, .guard = {OS_NONE}, .over = true};
+    return drafter->runs = run;
+}
+
+static open_run *find_run(const sb_drafter *drafter, const char *run_id)
+{
+    open_run *run = drafter->runs;
+    while (run && (run->over || !text_equal(run->draft.header.info.run_id, run_id)))
+        run = run->next;
+    return run;
+}
+
+static SB_RESULT open_draft(const sb_drafter *drafter, open_run *run)
+{
     SB_TRY(error_wrap(create_draft(drafter, &run->draft), SB_STATE_ROOT, "the state root %s is unusable",
-                      site->state_path));
-    return survey_take(&run->survey, site, drafter->cache, &run->rules, run->fingerprint);
+                      drafter->site.state_path));
+    return guard_vouch(&run->guard, run->draft.dir);
+}
+
+static void take_over(open_run *run, open_run *spare)
+{
+    run->draft.id = run->draft.header.info.id = arena_text(&run->arena, spare->draft.id);
+    run->draft.header.info.run_id = arena_text(&run->arena, spare->draft.header.info.run_id);
+    run->draft.shelf = os_take(&spare->draft.shelf);
+    run->draft.dir = os_take(&spare->draft.dir);
+    run->guard.vouched = os_take(&spare->guard.vouched);
 }
 
 static sb_texts environment_of(sb_arena *arena, const sb_site *site, const sb_plan_view *request,
@@ -86,50 +119,69 @@ static sb_texts environment_of(sb_arena *arena, const sb_site *site, const sb_pl
     return environment_build(arena, request->caller_environment, wishes);
 }
 
-sb_error drafter_plan_view(const sb_call *call)
+static sb_view_plan describe_view(const sb_call *call, const open_run *run, const sb_parsed_policy *policy)
 {
-    sb_drafter *drafter = call->role;
+    const sb_drafter *drafter = call->role;
     const sb_site *site = &drafter->site;
     const sb_plan_view *request = call->request;
-    sb_arena arena = {0};
-    open_run *run = SB_NEW(&arena, open_run, 1);
-    *run = (open_run){
-        .next = drafter->runs, .arena = arena, .draft = NO_DRAFT, .guard = {OS_NONE, OS_NONE}, .over = true};
-    drafter->runs = run;
-    sb_parsed_policy policy;
-    SB_TRY(begin_run(drafter, run, request, &policy));
-    SB_TRY(guard_begin(&run->guard, run->draft.dir));
-    run->over = false;
-
     const char *directory = site_resolve(call->arena, request->directory);
     if (!path_below(site->workspace_path, directory))
         directory = site->workspace_path;
     sb_view_plan plan = {
-        .run_id = run->draft.header.info.run_id,
-        .draft = run->draft.id,
         .workspace_id = site->workspace_id,
         .owner = request->owner,
         .hidden = run->survey.hidden,
-        .host_hidden = policy.stored.host_hidden,
-        .host_exposed = policy.stored.host_exposed,
+        .host_hidden = policy->stored.host_hidden,
+        .host_exposed = policy->stored.host_exposed,
         .git_config = drafter->git.identity,
         .substitutes = run->survey.substitutes,
         .foreign_dirs = run->survey.foreign_dirs,
         .foreign_files = run->survey.foreign_files,
-        .devices = policy.devices,
+        .devices = policy->devices,
         .command = run->draft.header.info.command,
-        .argv = request->argv,
-        .environment = environment_of(call->arena, site, request, &policy, directory, &run->git),
+        .argv = request->ahead ? (sb_texts){0} : request->argv,
+        .environment = environment_of(call->arena, site, request, policy, directory, &run->git),
         .directory = directory,
-        .timeout_ms = request->timeout_ms ? request->timeout_ms : SB_MIN(policy.stored.timeout_ms, INT32_MAX),
-        .processes = policy.stored.processes,
-        .memory_bytes = policy.memory_bytes,
-        .output_bytes = request->keep_output ? policy.output_bytes : 0,
+        .timeout_ms =
+            request->timeout_ms ? request->timeout_ms : SB_MIN(policy->stored.timeout_ms, INT32_MAX),
+        .processes = policy->stored.processes,
+        .memory_bytes = policy->memory_bytes,
+        .output_bytes = request->keep_output ? policy->output_bytes : 0,
+        .stream_output = request->stream_output,
+        .has_input = request->has_input,
         .pty = request->pty,
         .rows = request->rows,
         .columns = request->columns,
     };
-    toolchains_find(call->arena, site, &policy, &plan);
+    toolchains_find(call->arena, site, policy, &plan);
+    return plan;
+}
+
+sb_error drafter_plan_view(const sb_call *call)
+{
+    sb_drafter *drafter = call->role;
+    const sb_plan_view *request = call->request;
+    open_run *spare = request->spare ? find_run(drafter, request->spare) : NULL;
+    spare = spare && spare->view.size ? spare : NULL;
+    if (spare)
+        spare->over = true;
+    open_run *run = add_run(drafter);
+    sb_parsed_policy policy;
+    SB_TRY(begin_run(drafter, run, request, &policy));
+
+    sb_view_plan plan = describe_view(call, run, &policy);
+    sb_bytes key = spare || request->ahead ? view_key(&run->arena, &drafter->site, &plan) : (sb_bytes){0};
+    if (spare && bytes_equal(key, spare->view))
+        take_over(run, spare);
+    else
+        SB_TRY(open_draft(drafter, run));
+    plan.run_id = run->draft.header.info.run_id;
+    plan.draft = run->draft.id;
+    if (request->ahead)
+        run->view = key;
+    else
+        guard_begin(&run->guard, run->live);
+    run->over = false;
     return SB_SEND(call->peer, &plan);
 }
 
@@ -137,9 +189,7 @@ sb_error drafter_seal(const sb_call *call)
 {
     sb_drafter *drafter = call->role;
     const sb_run_result *result = &((const sb_seal_draft *)call->request)->result;
-    open_run *run = drafter->runs;
-    while (run && (run->over || !text_equal(run->draft.header.info.run_id, result->run_id)))
-        run = run->next;
+    open_run *run = find_run(drafter, result->run_id);
     if (!run)
         return error_new(SB_NO_DRAFT, "run \"%s\" has no draft to seal", result->run_id);
     run->over = true;
@@ -173,22 +223,21 @@ static void abandon(sb_draft *draft, bool may_be_running)
 void drafter_tidy(sb_drafter *drafter, bool leaving)
 {
     for (open_run **link = &drafter->runs, *run; (run = *link);) {
-        if (run->survey.worth_saving && run->survey.start)
-            sb_ignore(survey_cache_save(&run->survey, drafter->cache, drafter->site.workspace_id,
-                                        run->fingerprint));
-        run->survey.worth_saving = false;
         if (!run->over && !leaving) {
             link = &run->next;
             continue;
         }
         guard_end(&run->guard);
         if (run->draft.dir != OS_NONE)
-            abandon(&run->draft, !run->over);
+            abandon(&run->draft, !run->over && !run->view.size);
         *link = run->next;
-        os_close(&run->guard.watch);
+        if (run->live)
+            run->live->users--;
         draft_close(&run->draft);
         survey_release(&run->survey);
         sb_arena arena = run->arena;
         arena_release(&arena);
     }
+    live_tidy(&drafter->lives, leaving);
+    drafter->lasting &= !leaving;
 }

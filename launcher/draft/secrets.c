@@ -30,6 +30,8 @@ static SB_RESULT inspect(secret_search *search, survey_dir *dir, os_dir handle, 
                                                    rules_find_secret(handle, name));
     if (hidden)
         survey_hide(search->survey, dir, entry);
+    if (!(entry->verdict & RULE_HIDDEN) && entry->kind == OS_FILE)
+        SB_PUSH(arena, &search->survey->suspects, path_join(arena, path, name));
     // A hidden package may be a link to the project's own sources, and a slot holds any link at all.
     if (entry->kind == OS_SYMLINK && !(entry->verdict & RULE_IN_PACKAGE) &&
         !text_starts_with(path, PATH_RESERVED_PREFIX))
@@ -149,6 +151,7 @@ static void follow(secret_search *search, const sb_site *site, const rule_target
 sb_error secrets_conclude(secret_search *search, const sb_site *site)
 {
     sb_survey *survey = search->survey;
+    survey->follows_links = search->links.count;
     SB_EACH(link, search->links)
         follow(search, site, link);
     if (search->shared.count)

@@ -13,6 +13,7 @@ typedef struct {
     survey_dir *dir;
     const survey_dir *cached;
     size_t parent_path;
+    bool quiet; // it was not looked at, and is not open
 } level;
 
 typedef struct {
@@ -80,8 +81,10 @@ static const sb_listing *if_fresh(const survey_dir *cached, const os_status *now
 static SB_RESULT read_afresh(walk *self, survey_dir *dir, rule_verdict verdict)
 {
     sb_listing *listing;
-    listing_order order = {self->rules, &self->path, verdict, !self->hook, self->with_ctimes};
-    SB_TRY(listing_read(&self->survey->arena, trail_top(&self->trail), &order, &listing));
+    listing_order order = {self->rules, &self->path, verdict, self->survey->same_clock || !self->hook,
+                           self->with_ctimes};
+    SB_TRY(listing_read(&self->survey->listings->arena, trail_top(&self->trail), &order, &listing));
+    self->survey->listings->size += listing->size;
     if (listing->ctime >= self->began)
         listing->ctime = 0;
     for (size_t i = 0; self->with_ctimes && i < listing->count; i++)
@@ -91,25 +94,30 @@ static SB_RESULT read_afresh(walk *self, survey_dir *dir, rule_verdict verdict)
     return SB_OK;
 }
 
-static SB_RESULT enter(walk *self, const char *name, bool announce, bool *entered)
+static SB_RESULT enter(walk *self, survey_dir *dir, const char *name, bool announce, bool *entered)
 {
     SB_TRY(trail_enter(&self->trail, name));
     *entered = true;
-    return announce ? self->hook->directory(self->hook->context, trail_top(&self->trail)) : SB_OK;
+    return announce ? self->hook->directory(self->hook->context, trail_top(&self->trail), &dir->watch)
+                    : SB_OK;
 }
 
 // An unchanged directory costs one status call, and is not even opened unless there is more to do in it.
 static SB_RESULT list(walk *self, const level *here, const char *name, rule_verdict verdict, bool *entered)
 {
     os_status status = {OS_ABSENT};
+    survey_dir *dir = here->dir;
     if (self->hook && self->hook->every)
-        SB_TRY(enter(self, name, true, entered));
-    if (here->cached)
+        SB_TRY(enter(self, dir, name, true, entered));
+    if (here->cached && !here->quiet)
         SB_TRY(os_status_at(trail_top(&self->trail), *entered ? "." : name, &status));
-    const sb_listing *known = here->dir->listing = if_fresh(here->cached, &status);
-    if (!*entered && (!known || known->directories || known->notable))
-        SB_TRY(enter(self, name, self->hook && !known, entered));
-    return known ? SB_OK : read_afresh(self, here->dir, verdict);
+    const sb_listing *known = dir->listing =
+        here->quiet ? here->cached->listing : if_fresh(here->cached, &status);
+    if (known && !*entered)
+        dir->watch = here->cached->watch;
+    if (!*entered && !here->quiet && (!known || known->directories || known->notable))
+        SB_TRY(enter(self, dir, name, self->hook && !known, entered));
+    return known ? SB_OK : read_afresh(self, dir, verdict);
 }
 
 static SB_RESULT visit(walk *self, level here, const char *name, rule_verdict verdict)
@@ -135,13 +143,14 @@ static SB_RESULT visit(walk *self, level here, const char *name, rule_verdict ve
         SB_TRY(error);
     }
     SB_PUSH(&survey->arena, &survey->dirs, dir);
-    if (!entered) {
+    if (!entered && !dir->listing->directories) {
         buffer_resize(&self->path, here.parent_path);
         return SB_OK;
     }
     dir->children = SB_NEW(&survey->arena, survey_dir, dir->listing->directories);
     SB_PUSH(&self->trail.arena, &self->levels, here);
-    return secrets_inspect(&self->secrets, dir, trail_top(&self->trail), buffer_text(&self->path));
+    return entered ? secrets_inspect(&self->secrets, dir, trail_top(&self->trail), buffer_text(&self->path))
+                   : SB_OK;
 }
 
 static SB_RESULT step(walk *self)
@@ -151,7 +160,7 @@ static SB_RESULT step(walk *self)
     if (dir->walked == dir->listing->directories) {
         self->levels.count--;
         buffer_resize(&self->path, here.parent_path);
-        return trail_leave(&self->trail);
+        return here.quiet ? SB_OK : trail_leave(&self->trail);
     }
     const listed_entry *entry = &dir->listing->entries[dir->walked];
     const char *name = listing_name(dir->listing, entry);
@@ -160,7 +169,9 @@ static SB_RESULT step(walk *self)
         survey_child(here.cached, same_listing ? entry : survey_find(here.cached, name));
     survey_dir *child = &dir->children[dir->walked++];
     child->parent = dir;
-    return visit(self, (level){child, cached, path_push(&self->path, name)}, name, entry->verdict);
+    // In a directory that was read again, a name may stand for another directory than before.
+    bool quiet = same_listing && cached && cached->quiet;
+    return visit(self, (level){child, cached, path_push(&self->path, name), quiet}, name, entry->verdict);
 }
 
 static void walk_release(walk *self)
@@ -171,6 +182,40 @@ static void walk_release(walk *self)
 
 #define SCOPED_WALK __attribute__((cleanup(walk_release))) walk
 
+static survey_memory *memory_new(sb_arena arena)
+{
+    survey_memory *memory = SB_NEW(&arena, survey_memory, 1);
+    *memory = (survey_memory){1, arena};
+    return memory;
+}
+
+static void memory_release(survey_memory **memory)
+{
+    survey_memory *self = *memory;
+    *memory = NULL;
+    if (!self || --self->users)
+        return;
+    sb_arena arena = self->arena;
+    buffer_release(&self->cached);
+    arena_release(&arena);
+}
+
+// Listings that were replaced pile up where they are. Once they are the greater part, the rest move out.
+static void shed_old_listings(sb_survey *survey)
+{
+    size_t used = 0;
+    SB_EACH(dir, survey->dirs)
+        used += (*dir)->listing->size;
+    if (survey->listings->size + survey->listings->cached.size <= 2 * used + 256 * SB_KIB)
+        return;
+    survey_memory *fresh = memory_new((sb_arena){0});
+    SB_EACH(dir, survey->dirs)
+        (*dir)->listing = arena_copy(&fresh->arena, (*dir)->listing, (*dir)->listing->size);
+    fresh->size = used;
+    memory_release(&survey->listings);
+    survey->listings = fresh;
+}
+
 static SB_RESULT walk_all(walk *self, const sb_site *site, const survey_dir *cached)
 {
     self->trail.root = site->workspace;
@@ -178,35 +223,60 @@ static SB_RESULT walk_all(walk *self, const sb_site *site, const survey_dir *cac
     SB_TRY(visit(self, (level){SB_NEW(&self->survey->arena, survey_dir, 1), cached, 0}, ".", 0));
     while (self->levels.count)
         SB_TRY(step(self));
-    return secrets_conclude(&self->secrets, site);
+    SB_TRY(secrets_conclude(&self->secrets, site));
+    self->survey->tree = memory_new(self->survey->arena);
+    self->survey->arena = (sb_arena){0};
+    return SB_OK;
 }
 
 sb_error survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const sb_rules *rules,
                      const char *fingerprint)
 {
     survey->same_clock = os_same_clock(site->workspace, cache);
+    survey->listings = memory_new((sb_arena){0});
     SCOPED_WALK self = {survey, rules, .with_ctimes = !survey->same_clock};
     OS_SCOPED os_file stamp = OS_NONE;
     SB_TRY(os_open_or_create(cache, "stamp", &stamp));
     SB_TRY(os_stamp(stamp, INT64_MIN, &self.began));
-    SB_TRY(walk_all(&self, site,
-                    survey->same_clock ? survey_cache_load(survey, cache, site->workspace_id, fingerprint)
-                                       : NULL));
+    sb_error error = walk_all(
+        &self, site,
+        survey->same_clock ? survey_cache_load(survey, cache, site->workspace_id, fingerprint) : NULL);
+    survey->listings->cached = survey->cached;
+    survey->cached = (sb_buffer){0};
+    SB_TRY(error);
 
     // Where time is kept in whole seconds, an edit in the second of the last one would not show.
     bool coarse = self.newest % SB_SECOND == 0 && self.newest <= self.began;
     return os_stamp(stamp, coarse ? SB_MAX(self.began, self.newest + SB_SECOND) : self.began, &survey->start);
 }
 
-sb_error survey_repeat(sb_survey *survey, const sb_survey *first, const sb_site *site, const sb_rules *rules,
-                       const survey_hook *hook)
+sb_error survey_renew(sb_survey *survey, const sb_survey *last, const sb_site *site, const sb_rules *rules,
+                      const survey_hook *hook, int64_t began)
 {
-    SCOPED_WALK self = {survey, rules, hook};
-    return walk_all(&self, site, first->same_clock ? first->dirs.items[0] : NULL);
+    *survey = (sb_survey){
+        .listings = last->listings, .same_clock = last->same_clock, .worth_saving = last->worth_saving};
+    survey->listings->users++;
+    SCOPED_WALK self = {survey, rules, hook, .began = began};
+    SB_TRY(walk_all(&self, site, last->same_clock ? last->dirs.items[0] : NULL));
+    shed_old_listings(survey);
+    return SB_OK;
+}
+
+sb_survey survey_share(const sb_survey *survey)
+{
+    sb_survey copy = *survey;
+    copy.arena = (sb_arena){0};
+    copy.tree->users++;
+    copy.listings->users++;
+    // A list without room is copied when it grows.
+    copy.hidden.capacity = copy.targets.capacity = copy.substitutes.capacity = copy.foreign_dirs.capacity = 0;
+    return copy;
 }
 
 void survey_release(sb_survey *survey)
 {
+    memory_release(&survey->tree);
+    memory_release(&survey->listings);
     buffer_release(&survey->cached);
     arena_release(&survey->arena);
 }

@@ -10,7 +10,9 @@ typedef struct survey_dir {
     struct survey_dir *children; // one for each directory in the listing
     bool *hidden;                // for each entry; NULL if none is
     uint32_t walked;             // how many children a walk has reached
+    int watch;                   // its number; 0 if none was asked for, and -1 if none could be had
     bool covered;                // it, or something above it, is hidden
+    bool quiet;                  // the next walk need not look at it, nor at anything in it
 } survey_dir;
 
 typedef SB_LIST(survey_dir *) survey_dirs;
@@ -21,8 +23,17 @@ typedef struct {
     rule_verdict verdict;
 } rule_target;
 
+// What several surveys use, released with the last of them.
+typedef struct {
+    unsigned users;
+    sb_arena arena;
+    sb_buffer cached;
+    size_t size; // of the listings that were ever put in it
+} survey_memory;
+
 typedef struct {
     sb_arena arena;
+    survey_memory *tree, *listings;
     survey_dirs dirs; // each before all that is in it; the root is first
     // Every later change has this ctime or a later one, and every earlier change an earlier one.
     int64_t start;
@@ -32,23 +43,28 @@ typedef struct {
     sb_texts foreign_dirs; // visible, and of another owner or group
     bool foreign_files;
     sb_texts unreadable; // directories that are hidden because they cannot be searched
+    sb_texts suspects;   // files that are hidden or not by their content
+    bool follows_links;  // what is hidden or held depends on where symlinks lead
     bool same_clock;     // else no listing can be trusted to be fresh
     bool worth_saving;
-    sb_buffer cached;
+    sb_buffer cached; // while it is being loaded
 } sb_survey;
 
 SB_RESULT survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const sb_rules *rules,
                       const char *fingerprint);
 // Sees each directory before it is read, or with `every` also those that need no reading.
 typedef struct {
-    sb_error (*directory)(void *context, os_dir dir);
+    sb_error (*directory)(void *context, os_dir dir, int *watch);
     void *context;
     bool every;
 } survey_hook;
 
-// Finds what is hidden now. It borrows from `first`, and is no baseline.
-SB_RESULT survey_repeat(sb_survey *survey, const sb_survey *first, const sb_site *site, const sb_rules *rules,
-                        const survey_hook *hook);
+// Walks again, past the directories of `last` that are marked quiet. `began` is a stamp from before the
+// call. The caller sets `start`; without `same_clock` the result is no baseline.
+SB_RESULT survey_renew(sb_survey *survey, const sb_survey *last, const sb_site *site, const sb_rules *rules,
+                       const survey_hook *hook, int64_t began);
+// A copy that costs nothing, with an arena of its own. Its lists may grow, but its tree must not change.
+sb_survey survey_share(const sb_survey *survey);
 void survey_release(sb_survey *survey);
 
 // NULL if the directory had no such entry. `dir` may be NULL.

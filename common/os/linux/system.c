@@ -66,6 +66,19 @@ uint64_t os_memory(void)
     return sysinfo(&machine) == 0 ? (uint64_t)machine.totalram * machine.mem_unit : UINT64_MAX;
 }
 
+sb_error os_start_thread(void *(*work)(void *), void *argument)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    int failure = pthread_create(&thread, &attributes, work, argument);
+    pthread_attr_destroy(&attributes);
+    errno = failure;
+    return failure ? linux_error("start", "a thread") : SB_OK;
+}
+
 typedef struct {
     os_work work;
     void *context;

@@ -8,6 +8,8 @@ extern const char *const verdict_names[];
 
 // clang-format off
 
+// `ahead`: there is no command yet, and the view is to be built before it comes. `spare`: the run_id of
+// such a plan, which this one takes over if the view would still be the same, and else ends.
 #define PLAN_VIEW(F) \
     F(STRUCT, policy, policy_source) \
     F(STRUCT, owner, owner) \
@@ -18,6 +20,10 @@ extern const char *const verdict_names[];
     F(TEXTS, allow_read, SB_PATH_MAX) \
     F(UINT, timeout_ms, INT32_MAX) \
     F(BOOL, keep_output, ) \
+    F(BOOL, stream_output, ) \
+    F(BOOL, has_input, ) \
+    F(BOOL, ahead, ) \
+    F(TEXT, spare, SB_ID_MAX) \
     F(BOOL, pty, ) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX) \
@@ -47,10 +53,23 @@ extern const char *const verdict_names[];
     F(UINT, processes, SB_ANY) \
     F(UINT, memory_bytes, SB_ANY) \
     F(UINT, output_bytes, SB_OUTPUT_MAX) \
+    F(BOOL, stream_output, ) \
+    F(BOOL, has_input, ) \
     F(BOOL, pty, ) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX) \
     F(TEXT, base, SB_ID_MAX)
+
+#define PREPARE_VIEW(F) \
+    F(STRUCT, plan, view_plan)
+
+#define RUN_INPUT(F) \
+    F(BYTES, data, SB_PIECE_MAX) \
+    F(BOOL, last, )
+
+#define RUN_OUTPUT(F) \
+    F(BOOL, errors, ) \
+    F(BYTES, data, SB_PIECE_MAX)
 
 #define CANCEL_RUN(F) \
     F(UINT, signal, 64)
@@ -118,6 +137,9 @@ extern const char *const verdict_names[];
 #define SB_RUNS_MESSAGES(M) \
     M(plan_view, PLAN_VIEW) \
     M(view_plan, VIEW_PLAN) \
+    M(prepare_view, PREPARE_VIEW) \
+    M(run_input, RUN_INPUT) \
+    M(run_output, RUN_OUTPUT) \
     M(cancel_run, CANCEL_RUN) \
     M(resize_run, RESIZE_RUN) \
     M(isolation, ISOLATION) \

@@ -24,20 +24,38 @@ static SB_RESULT prepare(const init_order *order, sb_root *root)
     return namespaces_start_loopback();
 }
 
+static SB_RESULT furnish(init_order *order, sb_root *root, const sb_view_plan *plan)
+{
+    SB_TRY(error_wrap(root_enter(root, plan), SB_ISOLATION, "the view cannot be built"));
+    if (plan->pty)
+        SB_TRY(terminal_open(plan, order));
+    os_close(&order->hand_over);
+    return error_wrap(restrict_to_view(order->site, plan), SB_ISOLATION, "the command cannot be confined");
+}
+
+// Nothing is looked up in a waiting view, so its command still finds the workspace as it is then.
+static SB_RESULT await_command(init_order *order, sb_root *root, sb_channel *launcher, sb_message *message)
+{
+    sb_error error = furnish(order, root, message->body);
+    if (error)
+        return error_wrap(error, SB_STALE_VIEW, "no view is ready for this run");
+    root_remember_masks(root);
+    order->waited = true;
+    SB_TRY(channel_receive(launcher, &order->site->arena, SB_ALLOWED(view_plan_schema), message));
+    return root_check_masks(root, message->body);
+}
+
 static SB_RESULT run(init_order *order, sb_root *root, sb_channel *launcher, sb_run_result *result)
 {
     sb_arena *arena = &order->site->arena;
     sb_message message;
     SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(view_plan_schema), &message));
     const sb_view_plan *plan = message.body;
-    SB_TRY(error_wrap(root_enter(root, plan), SB_ISOLATION, "the view cannot be built"));
+    SB_TRY(plan->argv.count ? furnish(order, root, plan) : await_command(order, root, launcher, &message));
+    plan = message.body;
     if (chdir(plan->directory) < 0)
         return error_wrap(linux_error("enter", plan->directory), SB_WORKSPACE,
                           "the directory is not in the view");
-    if (plan->pty)
-        SB_TRY(terminal_open(plan, order));
-    os_close(&order->hand_over);
-    SB_TRY(error_wrap(restrict_to_view(order->site, plan), SB_ISOLATION, "the command cannot be confined"));
 
     // Nothing runs until the journal has the run.
     SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(done_schema), &message));
@@ -62,5 +80,9 @@ int init_main(init_order *order)
         os_close(&order->streams[i]);
     if (!error)
         error = SB_SEND(&launcher, &result);
-    return channel_finish(&launcher, error) != SB_OK;
+    error = channel_finish(&launcher, error);
+    // Taking the view down would compete with the rest of the run. The launcher ends us when it suits.
+    for (uint8_t ignored; order->waited && read(order->launcher, &ignored, 1) > 0;) {
+    }
+    return error != SB_OK;
 }

@@ -13,6 +13,7 @@ typedef struct {
     os_handle hand_over;  // a socket, for the master side of the command's terminal
     os_handle streams[3]; // the command's ends of its pipes
     bool errors_apart;    // its errors go to their pipe even when it has a terminal
+    bool waited;          // the view was built ahead of its command
 } init_order;
 
 int init_main(init_order *order);

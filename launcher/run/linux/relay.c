@@ -5,29 +5,9 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <sys/ioctl.h>
 
-enum {
-    PIECE = 64 * 1024,
-    ONE_PAGE = 4096,
-    STACK_SIZE = 256 * 1024,
-    LARGE_PIPE = 1024 * 1024,
-    END_OF_TEXT = 4
-};
-
-sb_error relay_start_thread(void *(*work)(void *), void *argument)
-{
-    pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    int failure = pthread_create(&thread, &attributes, work, argument);
-    pthread_attr_destroy(&attributes);
-    errno = failure;
-    return failure ? linux_error("start", "a thread") : SB_OK;
-}
+enum { PIECE = 64 * 1024, ONE_PAGE = 4096, LARGE_PIPE = 1024 * 1024, END_OF_TEXT = 4 };
 
 // Between two pipes the kernel only passes pages along. False if these are not two such pipes.
 static bool pass_pages(const relay_output *output)
@@ -61,7 +41,7 @@ static void *pump_output(void *argument)
 
 sb_error relay_start_output(relay_output *output)
 {
-    return relay_start_thread(pump_output, output);
+    return os_start_thread(pump_output, output);
 }
 
 // False once the command is over.
@@ -133,5 +113,5 @@ static void *pump_input(void *argument)
 
 sb_error relay_start_input(relay_input *input)
 {
-    return relay_start_thread(pump_input, input);
+    return os_start_thread(pump_input, input);
 }

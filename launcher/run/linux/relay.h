@@ -21,7 +21,6 @@ typedef struct {
     os_handle finished;
 } relay_input;
 
-SB_RESULT relay_start_thread(void *(*work)(void *), void *argument);
 // Each takes over its handles, and must stay where it is until it has finished.
 SB_RESULT relay_start_output(relay_output *output);
 // Input that the command does not read is left for the caller's next reader where that can be done:

@@ -176,10 +176,50 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     struct stat private;
     SB_TRY(skeleton_enter());
     LINUX_TRY(stat("/", &private), "examine", "/");
+    root->private_device = private.st_dev;
     qsort(root->placements.items, root->placements.count, sizeof(struct placement), outermost_first);
     SB_EACH(each, root->placements)
         SB_TRY(each->kind == PLACE_MASK ? cover(each->path, private.st_dev) : attach(&site->arena, each));
     // A home that does not exist outside either, below a read-only directory, is no reason to refuse.
     sb_ignore(furnish_home(&site->arena, site->home, plan->git_config));
+    return SB_OK;
+}
+
+struct cover {
+    dev_t device;
+    ino_t inode;
+};
+
+void root_remember_masks(sb_root *root)
+{
+    struct stat status;
+    SB_EACH(each, root->placements)
+        if (each->kind == PLACE_MASK && stat(each->path, &status) == 0)
+            SB_PUSH(&root->site->arena, &root->covers, (struct cover){status.st_dev, status.st_ino});
+}
+
+static bool is_covered(const sb_root *root, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return errno == ENOENT || errno == ENOTDIR || errno == EACCES;
+    SB_EACH(cover, root->covers)
+        if (cover->device == status.st_dev && cover->inode == status.st_ino)
+            return true;
+    return status.st_dev == root->private_device;
+}
+
+sb_error root_check_masks(sb_root *root, const sb_view_plan *plan)
+{
+    sb_arena *arena = &root->site->arena;
+    sb_texts paths = {0};
+    SB_EACH(each, root->placements)
+        if (each->kind == PLACE_MASK)
+            SB_PUSH(arena, &paths, each->path);
+    SB_TRY(error_wrap(credentials_find(arena, &paths), SB_STALE_VIEW, "the view cannot be checked"));
+    credentials_find_beside(arena, plan->toolchains, &paths);
+    SB_EACH(path, paths)
+        if (!is_covered(root, *path))
+            return error_new(SB_STALE_VIEW, "%s has changed since the view was built", *path);
     return SB_OK;
 }

@@ -8,9 +8,15 @@
 typedef struct {
     sb_site *site;
     SB_LIST(struct placement) placements;
+    SB_LIST(struct cover) covers; // what the masked paths lead to inside
+    uint64_t private_device;
 } sb_root;
 
 // All that needs no plan. From here on, only drafts are writable in this mount namespace.
 SB_RESULT root_begin(sb_site *site, sb_root *root);
 // Mounts the rest, and leaves the host's tree behind for good.
 SB_RESULT root_enter(sb_root *root, const sb_view_plan *plan);
+// A mask falls off when the host replaces the file under it, and new credentials have none. The check
+// gives SB_STALE_VIEW if either has happened since they were remembered.
+void root_remember_masks(sb_root *root);
+SB_RESULT root_check_masks(sb_root *root, const sb_view_plan *plan);

@@ -43,10 +43,11 @@ static SB_RESULT fork_init(sb_sandbox *self, sb_arena *arena)
     return namespaces_fork(&self->init, &self->init_handle);
 }
 
-sb_error sandbox_begin(sb_site *site, uint32_t caller_umask, sb_sandbox **sandbox)
+sb_error sandbox_begin(sb_site *site, const sandbox_start *start, sb_sandbox **sandbox)
 {
     sb_sandbox *self = SB_NEW(&site->arena, sb_sandbox, 1);
-    init_order order = {.site = site, .user = geteuid(), .group = getegid(), .caller_umask = caller_umask};
+    init_order order = {
+        .site = site, .user = geteuid(), .group = getegid(), .caller_umask = start->caller_umask};
     // Init mounts it, but must inherit no handle to it.
     os_dir drafts;
     SB_TRY(site_area(site, AREA_DRAFTS, &drafts));
@@ -56,7 +57,7 @@ sb_error sandbox_begin(sb_site *site, uint32_t caller_umask, sb_sandbox **sandbo
     LINUX_TRY(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "create", "a socket pair");
     self->channel = channel_open("the sandbox's init", ends[0], ends[0]);
     order.launcher = ends[1];
-    SB_TRY(streams_create(&self->streams, &order));
+    SB_TRY(streams_create(&self->streams, start->framed, &order));
     SB_TRY(fork_init(self, &site->arena));
     if (self->init == 0) {
         cgroup_close(&self->group);
@@ -77,7 +78,7 @@ os_grant sandbox_grant(const sb_sandbox *sandbox)
     return (os_grant){sandbox->group.place.parent, .prune_only = true};
 }
 
-sb_error sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan)
+sb_error sandbox_aim(sb_sandbox *sandbox, const sb_view_plan *plan)
 {
     // Init's own limits must not come first: its figure for memory is an estimate, and nobody hears of
     // a fork that its resource limit refuses.
@@ -87,6 +88,25 @@ sb_error sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan)
     if (cgroup_limits_processes(&sandbox->group))
         for_init.processes++;
     return channel_request(&sandbox->channel, SB_MESSAGE(&for_init));
+}
+
+static void *await_alarm(void *argument)
+{
+    sb_sandbox *sandbox = argument;
+    flock(sandbox->vouched, LOCK_SH);
+    close(sandbox->alarm[1]);
+    return NULL;
+}
+
+sb_error sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan, const os_handle streams[3],
+                         os_dir vouched)
+{
+    SB_TRY(sandbox_aim(sandbox, plan));
+    sandbox->vouched = vouched;
+    SB_TRY(os_pipe(&sandbox->alarm[0], &sandbox->alarm[1]));
+    SB_TRY(os_start_thread(await_alarm, sandbox));
+    sandbox->streams.output.excerpt.limit = sandbox->streams.errors.excerpt.limit = plan->output_bytes;
+    return streams_start(&sandbox->streams, streams, plan->pty);
 }
 
 // The kernel reports init's death only once its whole namespace is empty.
@@ -121,14 +141,6 @@ static SB_RESULT obey(sb_sandbox *sandbox, sb_channel *host)
     sandbox->deadline = SB_MIN(sandbox->deadline, os_elapsed() + (sandbox->cancel_signal ? 0 : GRACE));
     sandbox->cancel_signal = cancel->signal ? cancel->signal : SIGTERM;
     return channel_request(&sandbox->channel, SB_MESSAGE(&(sb_cancel_run){sandbox->cancel_signal}));
-}
-
-static void *await_alarm(void *argument)
-{
-    sb_sandbox *sandbox = argument;
-    flock(sandbox->vouched, LOCK_SH);
-    close(sandbox->alarm[1]);
-    return NULL;
 }
 
 // Serves the host until the stream is readable, or until the deadline or the alarm.
@@ -235,21 +247,16 @@ static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const s
 
 static SB_RESULT start_command(sb_sandbox *sandbox, const sb_view_plan *plan)
 {
-    SB_TRY(streams_start(&sandbox->streams, plan->pty));
     SB_TRY(cgroup_set_limits(&sandbox->group, plan));
     sb_error error = channel_request(&sandbox->channel, SB_MESSAGE(&(sb_done){}));
     // A limit too low even for init is reported like any other.
     return error && cgroup_was_killed(&sandbox->group) ? SB_OK : error;
 }
 
-sb_error sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, os_dir vouched,
-                     sb_channel *host, sb_run_result *result)
+sb_error sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, sb_channel *host,
+                     sb_run_result *result)
 {
-    sandbox->vouched = vouched;
-    SB_TRY(os_pipe(&sandbox->alarm[0], &sandbox->alarm[1]));
-    SB_TRY(relay_start_thread(await_alarm, sandbox));
     sandbox->deadline = plan->timeout_ms ? os_elapsed() + (int64_t)plan->timeout_ms * SB_MILLISECOND : NEVER;
-    sandbox->streams.output.excerpt.limit = sandbox->streams.errors.excerpt.limit = plan->output_bytes;
     sb_error error = start_command(sandbox, plan);
     if (!error)
         error = supervise(sandbox, arena, plan, host, result);

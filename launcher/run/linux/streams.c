@@ -21,21 +21,18 @@ static bool same_stream(os_handle a, os_handle b)
            one.st_ino == other.st_ino;
 }
 
-sb_error streams_create(command_streams *streams, init_order *order)
+sb_error streams_create(command_streams *streams, bool framed, init_order *order)
 {
-    *streams = (command_streams){.input.from = STREAM_COMMAND,
-                                 .output.to = STREAM_COMMAND + 1,
-                                 .errors = {.from = OS_NONE, .to = STREAM_COMMAND + 2},
-                                 .terminal = OS_NONE};
+    *streams = (command_streams){.errors.from = OS_NONE, .terminal = OS_NONE};
     SB_TRY(os_pipe(&order->streams[0], &streams->input.to));
     LINUX_TRY(fcntl(streams->input.to, F_SETFL, O_NONBLOCK), "prepare", "a pipe");
     SB_TRY(os_pipe(&streams->output.from, &order->streams[1]));
     // After `2>&1`, one pipe keeps the two in order.
-    if (same_stream(streams->output.to, streams->errors.to))
+    if (!framed && same_stream(STREAM_COMMAND + 1, STREAM_COMMAND + 2))
         SB_TRY(duplicate(order->streams[1], &order->streams[2]));
     else
         SB_TRY(os_pipe(&streams->errors.from, &order->streams[2]));
-    order->errors_apart = streams->errors.from != OS_NONE && isatty(streams->output.to);
+    order->errors_apart = !framed && streams->errors.from != OS_NONE && isatty(STREAM_COMMAND + 1);
 
     int ends[2];
     LINUX_TRY(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "create", "a socket pair");
@@ -72,8 +69,11 @@ static SB_RESULT use_terminal(command_streams *streams)
     return duplicate(streams->terminal, &streams->output.from);
 }
 
-sb_error streams_start(command_streams *streams, bool pty)
+sb_error streams_start(command_streams *streams, const os_handle outside[3], bool pty)
 {
+    streams->input.from = outside[0];
+    streams->output.to = outside[1];
+    streams->errors.to = outside[2];
     if (pty)
         SB_TRY(use_terminal(streams));
     SB_TRY(os_pipe(&streams->input.stop, &streams->stop));

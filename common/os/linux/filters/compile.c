@@ -19,16 +19,16 @@
     "openat openat2 statx newfstatat fstat fstatfs getdents64 lseek pread64 readlink readlinkat flock "
 #define WRITING "pwrite64 ftruncate fsync mkdirat renameat renameat2 unlinkat "
 #define THREADS "sched_getaffinity set_robust_list rseq "
+#define WATCHING "inotify_init1 inotify_add_watch inotify_rm_watch "
 #define MODES "chmod fchmod fchmodat fchmodat2 utimensat "
 
 static const struct {
     const char *name;
     const char *calls;
 } roles[] = {
-    {"drafter",
-     EVERY_ROLE READING WRITING THREADS MODES "sync_file_range fgetxattr inotify_init1 inotify_add_watch"},
+    {"drafter", EVERY_ROLE READING WRITING THREADS MODES WATCHING "sync_file_range fgetxattr"},
     {"launcher", EVERY_ROLE THREADS "openat2 flock recvmsg wait4 pidfd_send_signal pipe2 splice tee lseek"},
-    {"fsreader", EVERY_ROLE READING "inotify_init1 inotify_add_watch"},
+    {"fsreader", EVERY_ROLE READING WATCHING},
     {"fswriter", EVERY_ROLE READING WRITING THREADS MODES
      "sync_file_range copy_file_range sendfile linkat symlinkat fchown "
      "fgetxattr flistxattr fsetxattr fremovexattr"},
@@ -102,6 +102,8 @@ static scmp_filter_ctx role_filter(const char *name, const char *calls)
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_SETLEASE);
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_GETLEASE);
     }
+    if (strstr(calls, WATCHING))
+        add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(ioctl), 1, FIONREAD);
     if (strcmp(name, "launcher") == 0) {
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_SETPIPE_SZ);
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_GETPIPE_SZ);

@@ -1,0 +1,43 @@
+// A survey that is kept fresh by the kernel's reports. The runs under one set of rules share it: each
+// starts from a copy, and the guard holds that copy against the present one.
+#pragma once
+
+#include "launcher/draft/survey.h"
+
+typedef struct sb_live {
+    struct sb_live *next;
+    sb_arena arena;
+    const sb_site *site;
+    os_dir cache;
+    const char *fingerprint;
+    sb_rules rules;
+    unsigned users;
+
+    sb_survey survey;
+    uint64_t generation; // counts the walks
+    int64_t walked;      // a stamp from before the last one
+    os_file stamp;
+    os_handle watch;
+    sb_buffer marks; // a byte for each watch's number
+    bool watching;   // every directory has been given to the watch once
+    bool incomplete; // some could not be, so silence proves nothing
+    bool lost;       // reports were, so any directory may have changed
+    bool stale;      // something was reported since the last walk
+    bool settled;    // nothing was since a run's start was last waited for
+    bool reused;     // by a later run, so it is worth saving again at the end
+    bool saved;
+
+    int64_t look_at; // when a guarded run needs another walk
+    int64_t quiet_until;
+} sb_live;
+
+// Finds or adds the one for this policy, and counts a user.
+sb_live *live_join(sb_live **list, const sb_site *site, os_dir cache, const sb_policy *policy);
+// The workspace as it is now, with a start for a run. Watches cost more than a short run, so only
+// `lasting` sets them up at once.
+SB_RESULT live_baseline(sb_live *live, bool lasting, sb_survey *survey);
+// Takes in the reports, and walks again if `look_at` has come. SB_BUSY if that was broken off because
+// `interruption` became readable.
+SB_RESULT live_attend(sb_live *live, os_handle interruption);
+// Saves what the next drafter can use. Drops those without users, but for the newest unless `leaving`.
+void live_tidy(sb_live **list, bool leaving);
