@@ -130,6 +130,9 @@ static scmp_filter_ctx command_filter(void)
     uint32_t refuse = SCMP_ACT_ERRNO(EPERM);
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS));
+    // The same rules hold for 32-bit programs. Their socketcall hides the family, so it makes no socket.
+    if (seccomp_arch_native() == SCMP_ARCH_X86_64)
+        check(seccomp_arch_add(filter, SCMP_ARCH_X86));
     add_calls(filter, refuse, command_refused);
     add_calls(filter, SCMP_ACT_ERRNO(ENOSYS), command_absent);
     // Without capabilities, every other kind of namespace needs a user namespace first.
@@ -146,6 +149,7 @@ static scmp_filter_ctx command_filter(void)
 static scmp_filter_ctx rename_filter(void)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW)); // it only helps calls along
     add_calls(filter, SCMP_ACT_NOTIFY, "rename renameat renameat2");
     return filter;
 }
