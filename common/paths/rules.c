@@ -12,8 +12,9 @@ static const char secret_names[] = ".env\n.env.*\n!.env.*example\n!.env.*sample\
                                    "id_rsa\nid_dsa\nid_ecdsa\nid_ecdsa_sk\nid_ed25519\nid_ed25519_sk\n"
                                    "*.key\n*.p12\n*.pfx\n*.ppk\n.netrc\n.pypirc\n.git-credentials\n"
                                    ".ssh/\n.aws/\n.gnupg/\n.kube/\n";
-static const char suspect_names[] = "*.pem\n.npmrc\nid_rsa*\nid_dsa*\nid_ecdsa*\nid_ed25519*\n"
-                                    "*_rsa\n*_dsa\n*_ecdsa\n*_ed25519\n*_key\n";
+static const char suspect_names[] =
+    "*.pem\n*.pub\n.npmrc\nid_*\n!id_*.*\nid_rsa*\nid_dsa*\nid_ecdsa*\nid_ed25519*\n"
+    "*_rsa\n*_dsa\n*_ecdsa\n*_ed25519\n*_key\n";
 static const char held_names[] = ".envrc\n.vscode\n.idea\n.devcontainer\n.devcontainer.json\n.mcp.json\n"
                                  ".claude\n.codex\n.cursor\n.gemini\n.ycode\n.husky\n";
 static const char package_names[] = "node_modules/\nsite-packages/\n";

@@ -166,6 +166,9 @@ static void explain_hidden(const question *asked, const survey_dir *dir, const l
         say(asked, "content", path, "leads to a private key or a token");
     else if (entry->verdict & RULE_SUSPECT && holds_secret(self, path))
         say(asked, "content", path, "holds a private key or a token, or cannot be searched for one");
+    else if (survey_find(dir, arena_format(self->arena, "%s.pub", path_name(path))) &&
+             holds_secret(self, path))
+        say(asked, "content", path, "holds the private key that belongs to the .pub file beside it");
     else if (!blame_link(asked, path, RULE_HIDDEN | RULE_SUSPECT))
         blame_other_name(asked, entry);
 }

@@ -21,6 +21,28 @@ static void substitute_git_config(sb_survey *survey, os_dir handle, const char *
     SB_PUSH(&survey->arena, &survey->substitutes, arena_text(&survey->arena, buffer_text(&clean)));
 }
 
+static void hide_file(secret_search *search, survey_dir *dir, os_dir handle, const listed_entry *entry)
+{
+    os_status status;
+    survey_hide(search->survey, dir, entry);
+    if (os_status_at(handle, listing_name(dir->listing, entry), &status) || status.links != 1)
+        SB_PUSH(&search->survey->arena, &search->shared, entry->inode);
+}
+
+// ssh-keygen gives a key any name that it is told, and always puts NAME.pub beside it.
+static void inspect_private_half(secret_search *search, survey_dir *dir, os_dir handle, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    if (!dot || !text_equal(dot, ".pub"))
+        return;
+    SB_SCOPED_ARENA arena = {0};
+    const char *private = arena_copy(&arena, name, (size_t)(dot - name));
+    const listed_entry *entry = survey_find(dir, private);
+    if (entry && entry->kind == OS_FILE && !(entry->verdict & RULE_EXEMPT) &&
+        rules_find_secret(handle, private))
+        hide_file(search, dir, handle, entry);
+}
+
 static SB_RESULT inspect(secret_search *search, survey_dir *dir, os_dir handle, const char *path,
                          const listed_entry *entry)
 {
@@ -36,13 +58,13 @@ static SB_RESULT inspect(secret_search *search, survey_dir *dir, os_dir handle, 
     if (entry->kind == OS_SYMLINK && !(entry->verdict & RULE_IN_PACKAGE) &&
         !text_starts_with(path, PATH_RESERVED_PREFIX))
         SB_PUSH(arena, &search->links, (rule_target){path_join(arena, path, name), entry->verdict});
+    if (entry->verdict & RULE_SUSPECT)
+        inspect_private_half(search, dir, handle, name);
     if (!hidden || entry->kind != OS_FILE)
         return SB_OK;
     if (listing_is_git_config(entry))
         substitute_git_config(search->survey, handle, path, name);
-    os_status status;
-    if (os_status_at(handle, name, &status) || status.links != 1)
-        SB_PUSH(arena, &search->shared, entry->inode);
+    hide_file(search, dir, handle, entry);
     return SB_OK;
 }
 
