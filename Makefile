@@ -1,5 +1,6 @@
 # make            a runnable tree in $(BUILD)/stage
 # make install    that tree, copied to $(DESTDIR)$(PREFIX)
+# make deb        a Debian package, in $(BUILD)/packages
 # make demo       the main job, on a sample project
 # make test       unit, system and fault tests
 # make lint, make cross, make fuzz, make bench
@@ -29,7 +30,7 @@ ifeq ($(TARGET),windows)
 include mk/windows/tests.mk
 -include tests/*/windows.mk
 else
-include mk/unit.mk mk/cross.mk mk/lint.mk
+include mk/unit.mk mk/cross.mk mk/lint.mk mk/package.mk
 -include tests/*/targets.mk
 endif
 

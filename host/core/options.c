@@ -130,7 +130,7 @@ static void list_options(sb_output *out, unsigned chosen)
     SB_SCOPED_ARENA arena = {0};
     for (sb_option option = 0; option < OPTION_COUNT; option++)
         if (chosen >> option & 1)
-            output_line(out, STYLE_PLAIN, "  --%-22s %s",
+            output_line(out, STYLE_PLAIN, "  --%-21s  %s",
                         arena_format(&arena, "%s %s", table[option].name, table[option].value),
                         table[option].help);
 }
@@ -139,7 +139,7 @@ static void list_subcommands(sb_output *out, const sb_program *program)
 {
     SB_SCOPED_ARENA arena = {0};
     for (const sb_subcommand *each = program->subcommands; each->name; each++)
-        output_line(out, STYLE_PLAIN, "  %-24s %s",
+        output_line(out, STYLE_PLAIN, "  %-23s  %s",
                     arena_format(&arena, "%s %s", each->name, each->operand_words), each->summary);
     output_break(out);
 }
