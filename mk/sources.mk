@@ -11,7 +11,7 @@ FOLDERS_fswriter := fswriter
 FOLDERS_journald := journald
 FOLDERS_maintain := maintain host/core
 FOLDERS_ysb := host/cli host/core
-FOLDERS_common := common/base common/diff common/os common/paths common/store common/wire common/wire/messages
+FOLDERS_common := common/base common/diff common/git common/os common/paths common/store common/wire common/wire/messages
 
 PRODUCT_FOLDERS := $(sort $(foreach part,common $(PROGRAMS),$(FOLDERS_$(part))))
 FILTER_COMPILER := common/os/linux/filters/compile.c

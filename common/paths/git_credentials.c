@@ -1,6 +1,7 @@
 #include "common/paths/git_credentials.h"
 
 #include "common/base/text.h"
+#include "common/git/config.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -37,24 +38,12 @@ static void add_without_user(sb_bytes line, const char *lower, sb_buffer *clean)
     buffer_add(clean, line.data + copied, line.size - copied);
 }
 
-// A backslash at the end continues the value on the next line.
-static size_t line_size(sb_bytes text)
-{
-    for (size_t at = 0; at < text.size; at++) {
-        size_t end = at - (at > 0 && text.data[at - 1] == '\r');
-        if (text.data[at] == '\n' && !(end > 0 && text.data[end - 1] == '\\'))
-            return at + 1;
-    }
-    return text.size;
-}
-
 bool git_credentials_remove(sb_bytes config, sb_buffer *clean)
 {
     size_t before = clean->size;
     SB_SCOPED_BUFFER lower = {0};
-    for (size_t at = 0; at < config.size;) {
-        sb_bytes line = {config.data + at, line_size((sb_bytes){config.data + at, config.size - at})};
-        at += line.size;
+    for (sb_bytes rest = config; rest.size;) {
+        sb_bytes line = git_config_next(&rest);
         buffer_resize(&lower, line.size);
         for (size_t i = 0; i < line.size; i++)
             lower.data[i] = (uint8_t)tolower(line.data[i]);

@@ -5,3 +5,6 @@
 
 // Adds the configuration without them to `clean`. False if it had none.
 bool git_credentials_remove(sb_bytes config, sb_buffer *clean);
+// Adds the edited configuration to `whole`, with the credentials of the real one that it was made from.
+// One whose line is gone stays as a comment. False if there are too many.
+bool git_credentials_restore(sb_bytes real, sb_bytes edited, sb_buffer *whole);

@@ -66,6 +66,7 @@ static SB_RESULT open_state(sb_site *site)
 sb_error site_open(int argc, char **argv, sb_site *site)
 {
     *site = (sb_site){.state = OS_NONE, .workspace = OS_NONE, .workspace_path = "", .workspace_id = ""};
+    site->git_root.dir = OS_NONE;
     if (argc != 4 || *argv[1] != '/' || *argv[3] != '/')
         return error_new(SB_USAGE, "a role takes STATE_ROOT WORKSPACE HOME, as absolute paths");
     site->home = path_tidy(&site->arena, argv[3]);
@@ -98,14 +99,20 @@ sb_error site_area(const sb_site *site, const char *name, os_dir *area)
     return unusable(site, site_subdirectory(site->state, name, area));
 }
 
-sb_error site_check_workspace(const sb_site *site)
+static SB_RESULT check_same(os_dir dir, const char *path)
 {
     os_status held, named;
-    SB_TRY(os_status_of(site->workspace, &held));
-    SB_TRY(os_status_at(site->workspace, site->workspace_path, &named));
+    SB_TRY(os_status_of(dir, &held));
+    SB_TRY(os_status_at(dir, path, &named));
     if (held.inode == named.inode && held.device == named.device && held.birth == named.birth)
         return SB_OK;
-    return error_new(SB_WORKSPACE_REPLACED, "%s is no longer the same directory", site->workspace_path);
+    return error_new(SB_WORKSPACE_REPLACED, "%s is no longer the same directory", path);
+}
+
+sb_error site_check_workspace(const sb_site *site)
+{
+    SB_TRY(check_same(site->workspace, site->workspace_path));
+    return site->git_root.path ? check_same(site->git_root.dir, site->git_root.path) : SB_OK;
 }
 
 sb_error site_refuse_inside_sandbox(void)

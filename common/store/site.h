@@ -8,6 +8,15 @@
 #define AREA_JOURNAL "journal"
 #define AREA_CACHE "cache"
 
+// See common/git/second_root.h. Without one, the texts are NULL.
+typedef struct {
+    os_dir dir;
+    const char *path;
+    const char *id;
+    const char *own;     // the workspace path of this worktree's own git directory
+    const char *refusal; // why the `.git` file was not followed
+} site_git_root;
+
 // The paths are real ones. Without a workspace, its path and id are "".
 typedef struct {
     sb_arena arena;
@@ -17,6 +26,7 @@ typedef struct {
     const char *workspace_path;
     const char *workspace_id; // from its identity: it survives a move, and a copy has another
     os_dir workspace;
+    site_git_root git_root;
 } sb_site;
 
 // Takes a role's command line: STATE_ROOT WORKSPACE HOME. Creates the state root, but only after
@@ -28,7 +38,7 @@ SB_RESULT site_open_workspace(int argc, char **argv, sb_site *site);
 SB_RESULT site_area(const sb_site *site, const char *name, os_dir *area);
 // Opens a directory, creating it durably if it is missing.
 SB_RESULT site_subdirectory(os_dir parent, const char *name, os_dir *dir);
-// SB_WORKSPACE_REPLACED if its path now leads elsewhere.
+// SB_WORKSPACE_REPLACED if its path, or its second root's, now leads elsewhere.
 SB_RESULT site_check_workspace(const sb_site *site);
 SB_RESULT site_identify(sb_arena *arena, os_dir workspace, const char **id);
 SB_RESULT site_refuse_inside_sandbox(void);

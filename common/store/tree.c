@@ -1,5 +1,7 @@
 #include "common/store/tree.h"
 
+#include "common/base/text.h"
+#include "common/git/layout.h"
 #include "common/paths/path.h"
 
 enum { OPEN_LEVELS = 32 };
@@ -8,7 +10,49 @@ struct trail_level {
     os_dir dir;
     uint64_t inode; // noted when the handle is closed
     int64_t birth;
+    bool is_root; // entered as "."
 };
+
+static struct {
+    os_dir root, branch;
+} graft = {OS_NONE, OS_NONE};
+
+void tree_graft(os_dir root, os_dir branch)
+{
+    graft.root = branch == OS_NONE ? OS_NONE : root;
+    graft.branch = branch;
+}
+
+void tree_follow_graft(os_dir *root, const char **path)
+{
+    const char *rest = *root == graft.root && *root != OS_NONE ? path_below(GIT_DIR, *path) : NULL;
+    if (rest) {
+        *root = graft.branch;
+        *path = rest;
+    }
+}
+
+sb_error tree_open(os_dir root, const char *path, os_dir *opened)
+{
+    tree_follow_graft(&root, &path);
+    return os_open_beneath(root, path, opened);
+}
+
+static bool is_at_root(const dir_trail *trail)
+{
+    return !trail->levels.count || trail->levels.items[trail->levels.count - 1].is_root;
+}
+
+bool trail_is_at_graft(const dir_trail *trail, const char *name)
+{
+    return trail->root == graft.root && is_at_root(trail) && text_equal(name, GIT_DIR);
+}
+
+sb_error trail_status(const dir_trail *trail, const char *name, os_status *status)
+{
+    return trail_is_at_graft(trail, name) ? os_status_of(graft.branch, status)
+                                          : os_status_at(trail_top(trail), name, status);
+}
 
 os_dir trail_top(const dir_trail *trail)
 {
@@ -19,15 +63,20 @@ sb_error trail_enter(dir_trail *trail, const char *name)
 {
     size_t depth = trail->levels.count;
     struct trail_level *far = depth >= OPEN_LEVELS ? &trail->levels.items[depth - OPEN_LEVELS] : NULL;
-    if (far && far->dir != OS_NONE) {
+    // A root is not the `..` of its graft.
+    if (far && far->dir != OS_NONE && !far->is_root) {
         os_status status;
         SB_TRY(os_status_of(far->dir, &status));
         os_close(&far->dir);
         *far = (struct trail_level){OS_NONE, status.inode, status.birth};
     }
     os_dir entered;
-    SB_TRY((trail->crosses_mounts ? os_open_mounted : os_open_beneath)(trail_top(trail), name, &entered));
-    SB_PUSH(&trail->arena, &trail->levels, (struct trail_level){.dir = entered});
+    bool is_root = is_at_root(trail) && text_equal(name, ".");
+    if (trail_is_at_graft(trail, name))
+        SB_TRY(os_open_beneath(graft.branch, "", &entered));
+    else
+        SB_TRY((trail->crosses_mounts ? os_open_mounted : os_open_beneath)(trail_top(trail), name, &entered));
+    SB_PUSH(&trail->arena, &trail->levels, (struct trail_level){.dir = entered, .is_root = is_root});
     return SB_OK;
 }
 
@@ -66,7 +115,7 @@ sb_error cursor_parent(parent_cursor *cursor, const char *path, os_dir *parent)
         os_close(&cursor->open);
         buffer_resize(&cursor->path, 0);
         buffer_add(&cursor->path, wanted.data, wanted.size);
-        SB_TRY(os_open_beneath(cursor->root, buffer_text(&cursor->path), &cursor->open));
+        SB_TRY(tree_open(cursor->root, buffer_text(&cursor->path), &cursor->open));
     }
     *parent = wanted.size ? cursor->open : cursor->root;
     return SB_OK;

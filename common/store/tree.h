@@ -3,6 +3,14 @@
 
 #include "common/os/dir.h"
 
+// From now on, `.git` at the top of this one root leads into the branch, for every trail and cursor on that
+// very handle. Both are borrowed. OS_NONE as the branch ends it. A role has one workspace, so one is enough.
+void tree_graft(os_dir root, os_dir branch);
+// Replaces both if the path is that of a grafted directory, or lies in it.
+void tree_follow_graft(os_dir *root, const char **path);
+// os_open_beneath, across a graft.
+SB_RESULT tree_open(os_dir root, const char *path, os_dir *opened);
+
 // The directories from a root down to the present one. Only the deepest few are open; the others are
 // opened again on the way up, and must be the same directories.
 typedef struct {
@@ -16,6 +24,10 @@ typedef struct {
 
 os_dir trail_top(const dir_trail *trail);
 SB_RESULT trail_enter(dir_trail *trail, const char *name);
+// Whether that name would lead across a graft.
+bool trail_is_at_graft(const dir_trail *trail, const char *name);
+// Of what trail_enter would enter.
+SB_RESULT trail_status(const dir_trail *trail, const char *name, os_status *status);
 SB_RESULT trail_leave(dir_trail *trail);
 void trail_release(dir_trail *trail);
 

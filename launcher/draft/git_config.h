@@ -3,8 +3,6 @@
 
 #include "common/os/dir.h"
 
-// The last value of a key, as it is written there, or NULL. Give the names in lower case.
-const char *git_config_value(sb_arena *arena, sb_bytes config, const char *section, const char *key);
 typedef struct {
     const char *identity; // a configuration with only their name and address; "" if they have none
     bool signs;
@@ -16,6 +14,7 @@ git_caller git_config_of_caller(sb_arena *arena, const char *home);
 typedef struct {
     const char *hooks; // the workspace path that core.hooksPath names, or NULL
     bool signs;
+    sb_texts includes; // the workspace paths that are part of the configuration
 } git_repository;
 
 git_repository git_config_of_workspace(sb_arena *arena, os_dir workspace, const char *workspace_path);

@@ -11,6 +11,8 @@ enum {
     SB_ARGUMENT_MAX = 1 << 20,
     SB_POLICY_MAX = 1 << 20,
     SB_PIECE_MAX = 1 << 20,
+    SB_STAND_IN_MAX = 1 << 20,
+    SB_STAND_INS_MAX = 6 << 20,
     SB_OUTPUT_MAX = 7 << 20, // two of them fit in a frame
 };
 
@@ -58,6 +60,7 @@ extern const char *const kind_names[];
     F(UINT, history_days, SB_ANY) \
     F(UINT, history_bytes, SB_ANY)
 
+// `entries`: for git's index, a digest that a refresh leaves as it is.
 #define FILE_STATE(F) \
     F(ENUM, kind, kind_names) \
     F(UINT, mode, 07777) \
@@ -68,7 +71,8 @@ extern const char *const kind_names[];
     F(INT, mtime, ) \
     F(INT, ctime, ) \
     F(TEXT, target, SB_WORDS_MAX) \
-    F(BYTES, digest, 32)
+    F(BYTES, digest, 32) \
+    F(BYTES, entries, 32)
 
 #define SB_BASE_MESSAGES(M) \
     M(done, NO_FIELDS) \

@@ -39,7 +39,8 @@ extern const char *const event_names[];
     F(INT, oldest, )
 
 // Stored. `pass` counts attempts to commit, undo and redo. `kept` is the pass that holds the undo
-// copies, and `source` the one that this pass draws on; 0 is none, or the draft.
+// copies, and `source` the one that this pass draws on; 0 is none, or the draft. `git_root` is the id of
+// the second root, if the transaction reaches into that.
 #define TRANSACTION(F) \
     F(STRUCT, info, transaction_info) \
     F(UINT, number, UINT32_MAX) \
@@ -49,6 +50,7 @@ extern const char *const event_names[];
     F(UINT, kept, UINT32_MAX) \
     F(UINT, source, UINT32_MAX) \
     F(BOOL, local_slots, ) \
+    F(TEXT, git_root, SB_ID_MAX) \
     F(STRUCT, ledger, ledger)
 
 // Stored.

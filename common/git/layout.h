@@ -1,0 +1,18 @@
+// What a workspace path is to git, by its name alone.
+#pragma once
+
+#include "common/base/memory.h"
+
+#define GIT_DIR ".git"
+// How a `.git` file starts.
+#define GIT_POINTER "gitdir: "
+
+// What follows the first `.git/` component; NULL if the path is in no git directory.
+const char *git_inner_path(const char *path);
+// For an object, a pack or a directory on the way to them: the size of the git directory's path. Else 0.
+size_t git_store_owner(const char *path);
+bool git_is_index(const char *path);
+bool git_is_config(const char *path);
+bool git_is_lock(const char *path);
+// Whether it is part of git's own bookkeeping, which neither runs nor redirects anything.
+bool git_is_bookkeeping(const char *path);
