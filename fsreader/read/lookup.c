@@ -8,38 +8,6 @@
 
 #define SHOWN "%.1024s"
 
-static SB_RESULT refuse(const char *path, const char *why, const char *remedy)
-{
-    return error_remedy(error_new(SB_DENIED, SHOWN " %s", path, why), "%s", remedy);
-}
-
-sb_error lookup_refuse_hidden(const char *path)
-{
-    return error_remedy(error_new(SB_HIDDEN, SHOWN " is hidden", path),
-                        "`ysb explain` names the rule; the policy's filesystem.allowRead exempts a path.");
-}
-
-sb_error lookup_check_kind(const char *path, const os_status *status)
-{
-    if (status->kind == OS_SYMLINK)
-        return refuse(path, "is a symlink", "Name the file that it leads to.");
-    if (status->kind == OS_SPECIAL)
-        return refuse(path, "is neither a file nor a directory", "Name a regular file.");
-    if (status->kind == OS_FILE && status->links > 1)
-        return refuse(path, "has several hard links", "Read it with a command, or replace it with a copy.");
-    return status->kind == OS_ABSENT ? error_new(SB_NO_FILE, SHOWN " does not exist", path) : SB_OK;
-}
-
-static SB_RESULT take_path(sb_arena *arena, sb_bytes sent, const char **path)
-{
-    *path = bytes_equal(sent, bytes_of(".")) ? "" : arena_copy(arena, sent.data, sent.size);
-    bool whole = !sent.size || !memchr(sent.data, 0, sent.size);
-    if (whole && sent.size <= SB_PATH_MAX && (!**path || path_is_valid(*path)))
-        return SB_OK;
-    return refuse(*path, "is not a path in the workspace",
-                  "Give a relative path, with no NUL and no empty, `.`, `..` or reserved component.");
-}
-
 rule_verdict lookup_linked_verdict(const read_view *view, const char *path)
 {
     rule_verdict verdict = 0;
@@ -87,7 +55,7 @@ static SB_RESULT explain_missing_parent(const read_view *view, sb_arena *arena, 
         if (judge(view, part, false) & RULE_HIDDEN || os_status_at(dir, component, &status))
             break;
         if (status.kind == OS_SYMLINK)
-            return lookup_check_kind(part, &status);
+            return tool_path_check_kind(part, &status);
         if (status.kind == OS_FILE)
             return error_new(SB_NOT_DIRECTORY, SHOWN " is not a directory", part);
         break;
@@ -108,22 +76,22 @@ static SB_RESULT locate(const read_view *view, found_entry *found)
 
 sb_error lookup_find(read_view *view, sb_bytes path, found_entry *found)
 {
-    SB_TRY(take_path(&found->arena, path, &found->path));
+    SB_TRY(tool_path_take(&found->arena, path, &found->path));
     SB_TRY(site_check_workspace(view->site));
     SB_TRY(census_refresh(&view->census, view->site, &view->rules));
     found->name = *found->path ? path_name(found->path) : ".";
     // A name that is hidden either way gets the same answer whether or not it exists.
     rule_verdict as_file = judge(view, found->path, false), as_directory = judge(view, found->path, true);
     if (as_file & as_directory & RULE_HIDDEN)
-        return lookup_refuse_hidden(found->path);
+        return tool_path_refuse_hidden(found->path);
     SB_TRY(locate(view, found));
     os_kind kind = found->status.kind;
     found->verdict = kind == OS_DIRECTORY ? as_directory
                      : kind == OS_ABSENT  ? as_file | as_directory
                                           : as_file;
     if (found->verdict & RULE_HIDDEN)
-        return lookup_refuse_hidden(found->path);
-    return lookup_check_kind(found->path, &found->status);
+        return tool_path_refuse_hidden(found->path);
+    return tool_path_check_kind(found->path, &found->status);
 }
 
 sb_error lookup_confirm(const read_view *view, found_entry *found, const os_status *opened)
@@ -141,9 +109,9 @@ sb_error lookup_confirm(const read_view *view, found_entry *found, const os_stat
     if (!text_equal(final, found->path))
         found->verdict |= judge(view, final, opened->kind == OS_DIRECTORY);
     if (found->verdict & RULE_HIDDEN)
-        return lookup_refuse_hidden(found->path);
+        return tool_path_refuse_hidden(found->path);
     found->path = final;
-    return lookup_check_kind(final, &named);
+    return tool_path_check_kind(final, &named);
 }
 
 void found_release(found_entry *found)

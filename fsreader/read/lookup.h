@@ -1,6 +1,7 @@
 // From a path that somebody sent to an entry of the workspace that they may see.
 #pragma once
 
+#include "common/paths/tool_path.h"
 #include "fsreader/read/read.h"
 
 typedef struct {
@@ -26,6 +27,3 @@ void found_release(found_entry *found);
 rule_verdict lookup_linked_verdict(const read_view *view, const char *path);
 // For a RULE_SUSPECT file. A git configuration is cleaned in place instead.
 bool lookup_is_secret(const read_view *view, const char *path, sb_buffer *content);
-SB_RESULT lookup_refuse_hidden(const char *path);
-// SB_DENIED for anything but a directory or a file with one name.
-SB_RESULT lookup_check_kind(const char *path, const os_status *status);

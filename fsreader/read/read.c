@@ -65,7 +65,7 @@ static SB_RESULT load(found_entry *found, read_limit limit, sb_buffer *content)
     SB_TRY(os_open_file(found->parent, found->name, &file, before));
     SB_TRY(os_hold_off_writers(file, &held));
     SB_TRY(os_status_of(file, before));
-    SB_TRY(lookup_check_kind(found->path, before));
+    SB_TRY(tool_path_check_kind(found->path, before));
     if (before->size > limit.most)
         return over_limit(found->path, "bytes", limit);
     buffer_resize(content, 0);
@@ -85,11 +85,11 @@ static bool is_too_large_to_judge(const found_entry *found)
 static SB_RESULT load_and_judge(read_view *view, found_entry *found, read_limit limit, sb_buffer *content)
 {
     if (is_too_large_to_judge(found))
-        return lookup_refuse_hidden(found->path);
+        return tool_path_refuse_hidden(found->path);
     SB_TRY(load(found, limit, content));
     SB_TRY(lookup_confirm(view, found, &found->status));
     if (found->verdict & RULE_SUSPECT && lookup_is_secret(view, found->path, content))
-        return lookup_refuse_hidden(found->path);
+        return tool_path_refuse_hidden(found->path);
     found->status.size = content->size;
     return SB_OK;
 }
@@ -137,7 +137,7 @@ static SB_RESULT try_state(read_view *view, sb_bytes path, sb_file_state *state)
     SB_TRY(lookup_confirm(view, &found, &found.status));
     if (found.verdict & RULE_SUSPECT && found.status.kind == OS_FILE &&
         holds_secret(view, found.parent, found.name, found.path, &found.status.size))
-        return lookup_refuse_hidden(found.path);
+        return tool_path_refuse_hidden(found.path);
     *state = state_of(&found.status);
     return SB_OK;
 }

@@ -19,13 +19,15 @@ typedef struct open_run {
     git_repository git;
     bool would_sign; // git would sign commits outside, and has no key inside
     run_guard guard;
-    sb_bytes view; // if it was planned ahead, and has no command yet: its key
+    sb_bytes view;   // if it was planned ahead, and has no command yet: its key
+    os_file written; // by a file tool
     bool over;
 } open_run;
 
 typedef struct sb_drafter {
     sb_site site;
     git_caller git;
+    uint32_t caller_umask;
     os_dir drafts;
     os_dir cache;
     open_run *runs;
@@ -36,8 +38,16 @@ typedef struct sb_drafter {
 // runs.c
 SB_RESULT drafter_plan_view(const sb_call *call);
 SB_RESULT drafter_seal(const sb_call *call);
+SB_RESULT drafter_abandon(const sb_call *call);
+// With an empty draft and a survey. It is dropped again unless the caller clears its `over`.
+SB_RESULT run_without_command(sb_drafter *drafter, const sb_plan_view *request, open_run **run);
+open_run *run_find(const sb_drafter *drafter, const char *run_id);
 // Work that no reply has to wait for. `leaving` also gives up the runs that were never sealed.
 void drafter_tidy(sb_drafter *drafter, bool leaving);
+
+// writes.c
+SB_RESULT drafter_begin_write(const sb_call *call);
+SB_RESULT drafter_write_piece(const sb_call *call);
 
 // explain.c
 SB_RESULT drafter_explain(const sb_call *call);

@@ -6,22 +6,19 @@
 #include "launcher/draft/drafter.h"
 
 static const sb_route routes[] = {
-    {plan_view_schema, drafter_plan_view},
-    {seal_draft_schema, drafter_seal},
-    {keep_draft_schema, drafter_keep},
-    {list_drafts_schema, drafter_list_drafts},
-    {list_changes_schema, drafter_list_changes},
-    {discard_draft_schema, drafter_discard},
-    {explain_path_schema, drafter_explain},
-    {check_policy_schema, drafter_check_policy},
-    {0},
+    {plan_view_schema, drafter_plan_view},       {seal_draft_schema, drafter_seal},
+    {keep_draft_schema, drafter_keep},           {list_drafts_schema, drafter_list_drafts},
+    {list_changes_schema, drafter_list_changes}, {discard_draft_schema, drafter_discard},
+    {explain_path_schema, drafter_explain},      {check_policy_schema, drafter_check_policy},
+    {abandon_run_schema, drafter_abandon},       {begin_write_schema, drafter_begin_write},
+    {write_piece_schema, drafter_write_piece},   {0},
 };
 
 static sb_drafter drafter;
 
 static SB_RESULT set_up(int argc, char **argv)
 {
-    os_prepare_role(STREAM_FROM_JOURNAL);
+    drafter.caller_umask = os_prepare_role(STREAM_FROM_JOURNAL);
     os_boot_id();
     SB_TRY(site_open_workspace(argc, argv, &drafter.site));
     SB_TRY(site_area(&drafter.site, AREA_DRAFTS, &drafter.drafts));

@@ -38,6 +38,17 @@ static sb_owner keep_owner(sb_arena *arena, const sb_owner *owner)
                       arena_text(arena, owner->tool_call_id)};
 }
 
+// A run can only narrow what the policy allows.
+static void narrow_runtimes(sb_arena *arena, sb_texts wanted, sb_parsed_policy *policy)
+{
+    sb_texts both = {0};
+    SB_EACH(name, wanted)
+        if (!policy->narrows_runtimes || texts_include(policy->runtimes, *name))
+            SB_PUSH(arena, &both, arena_text(arena, *name));
+    policy->runtimes = both;
+    policy->narrows_runtimes = true;
+}
+
 static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_view *request,
                            sb_parsed_policy *policy)
 {
@@ -47,6 +58,8 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
     SB_TRY(policy_parse(arena, site, &request->policy, policy));
     SB_EACH(path, request->allow_read)
         policy_allow_read(arena, site, arena_text(arena, *path), &policy->stored);
+    if (request->narrows_runtimes)
+        narrow_runtimes(arena, request->runtimes, policy);
     drafter->lasting |= request->ahead || drafter->lives;
     run->live = live_join(&drafter->lives, site, drafter->cache, &policy->stored);
     run->rules = run->live->rules;
@@ -73,12 +86,16 @@ static open_run *add_run(sb_drafter *drafter)
 {
     sb_arena arena = {0};
     open_run *run = SB_NEW(&arena, open_run, 1);
-    *run = (open_run){
-        .next = drafter->runs, .arena = arena, .draft = NO_DRAFT, .guard = {OS_NONE}, .over = true};
+    *run = (open_run){.next = drafter->runs,
+                      .arena = arena,
+                      .draft = NO_DRAFT,
+                      .guard = {OS_NONE},
+                      .written = OS_NONE,
+                      .over = true};
     return drafter->runs = run;
 }
 
-static open_run *find_run(const sb_drafter *drafter, const char *run_id)
+open_run *run_find(const sb_drafter *drafter, const char *run_id)
 {
     open_run *run = drafter->runs;
     while (run && (run->over || !text_equal(run->draft.header.info.run_id, run_id)))
@@ -91,6 +108,13 @@ static SB_RESULT open_draft(const sb_drafter *drafter, open_run *run)
     SB_TRY(error_wrap(create_draft(drafter, &run->draft), SB_STATE_ROOT, "the state root %s is unusable",
                       drafter->site.state_path));
     return guard_vouch(&run->guard, run->draft.dir);
+}
+
+sb_error run_without_command(sb_drafter *drafter, const sb_plan_view *request, open_run **run)
+{
+    sb_parsed_policy policy;
+    SB_TRY(begin_run(drafter, *run = add_run(drafter), request, &policy));
+    return open_draft(drafter, *run);
 }
 
 static void take_over(open_run *run, open_run *spare)
@@ -161,7 +185,7 @@ sb_error drafter_plan_view(const sb_call *call)
 {
     sb_drafter *drafter = call->role;
     const sb_plan_view *request = call->request;
-    open_run *spare = request->spare ? find_run(drafter, request->spare) : NULL;
+    open_run *spare = request->spare ? run_find(drafter, request->spare) : NULL;
     spare = spare && spare->view.size ? spare : NULL;
     if (spare)
         spare->over = true;
@@ -189,7 +213,7 @@ sb_error drafter_seal(const sb_call *call)
 {
     sb_drafter *drafter = call->role;
     const sb_run_result *result = &((const sb_seal_draft *)call->request)->result;
-    open_run *run = find_run(drafter, result->run_id);
+    open_run *run = run_find(drafter, result->run_id);
     if (!run)
         return error_new(SB_NO_DRAFT, "run \"%s\" has no draft to seal", result->run_id);
     run->over = true;
@@ -197,6 +221,7 @@ sb_error drafter_seal(const sb_call *call)
     SB_EACH(note, result->notes)
         SB_PUSH(&run->arena, &run->draft.header.info.notes, arena_text(&run->arena, *note));
     guard_end(&run->guard);
+    os_close(&run->written);
     sb_error error = seal(&drafter->site, run);
     if (run->guard.verdict.code)
         SB_TRY(SB_SEND(call->peer, &run->guard.verdict));
@@ -209,6 +234,14 @@ sb_error drafter_seal(const sb_call *call)
     SB_TRY(change_set_write(run->draft.dir, &run->draft.header, run->draft.changes));
     draft_close(&run->draft);
     return drafter_send_changes(call->peer, &run->draft);
+}
+
+sb_error drafter_abandon(const sb_call *call)
+{
+    open_run *run = run_find(call->role, ((const sb_abandon_run *)call->request)->run_id);
+    if (run)
+        run->over = true;
+    return SB_OK;
 }
 
 // The launcher holds the scratch directory's lock for as long as the command may still write.
@@ -228,6 +261,7 @@ void drafter_tidy(sb_drafter *drafter, bool leaving)
             continue;
         }
         guard_end(&run->guard);
+        os_close(&run->written);
         if (run->draft.dir != OS_NONE)
             abandon(&run->draft, !run->over && !run->view.size);
         *link = run->next;

@@ -22,6 +22,8 @@ extern const char *const verdict_names[];
     F(BOOL, keep_output, ) \
     F(BOOL, stream_output, ) \
     F(BOOL, has_input, ) \
+    F(TEXTS, runtimes, SB_WORDS_MAX) \
+    F(BOOL, narrows_runtimes, ) \
     F(BOOL, ahead, ) \
     F(TEXT, spare, SB_ID_MAX) \
     F(BOOL, pty, ) \
@@ -118,6 +120,22 @@ extern const char *const verdict_names[];
     F(STRUCT, denial, denial) \
     F(STRUCT, isolation, isolation)
 
+#define NAMES_RUN(F) \
+    F(TEXT, run_id, SB_ID_MAX)
+
+// A file tool's write, which is then sealed like a run. `tool` is its name in history.
+#define BEGIN_WRITE(F) \
+    F(STRUCT, policy, policy_source) \
+    F(STRUCT, owner, owner) \
+    F(TEXT, workspace_id, SB_ID_MAX) \
+    F(TEXT, draft, SB_WORDS_MAX) \
+    F(TEXT, tool, SB_ID_MAX) \
+    F(BYTES, path, SB_ARGUMENT_MAX)
+
+#define WRITE_PIECE(F) \
+    F(TEXT, run_id, SB_ID_MAX) \
+    F(BYTES, data, SB_PIECE_MAX)
+
 #define EXPLAIN_PATH(F) \
     F(STRUCT, policy, policy_source) \
     F(TEXT, path, SB_PATH_MAX) \
@@ -146,6 +164,10 @@ extern const char *const verdict_names[];
     M(kept_output, KEPT_OUTPUT) \
     M(denial, DENIAL) \
     M(run_result, RUN_RESULT) \
+    M(abandon_run, NAMES_RUN) \
+    M(begin_write, BEGIN_WRITE) \
+    M(write_begun, NAMES_RUN) \
+    M(write_piece, WRITE_PIECE) \
     M(explain_path, EXPLAIN_PATH) \
     M(explanation, EXPLANATION)
 
