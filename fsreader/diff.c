@@ -1,10 +1,8 @@
 #include "fsreader/diff.h"
 
 #include "common/base/text.h"
-#include "common/paths/path.h"
-#include "common/store/content.h"
-#include "common/store/draft.h"
-#include "common/store/tree.h"
+#include "common/store/checkpoints.h"
+#include "common/store/draft_files.h"
 #include "fsreader/patch.h"
 
 #include <string.h>
@@ -21,9 +19,7 @@ typedef struct {
 typedef struct {
     sb_channel *peer;
     bool brief_binary;
-    parent_cursor workspace;
-    parent_cursor content;
-    os_file baselines;
+    draft_files *files;
 } differ;
 
 static sb_error read_source(void *context, uint64_t offset, void *into, size_t size)
@@ -57,17 +53,9 @@ static bool find_baseline(differ *self, const sb_change *change, os_file *opened
     *old = (source){change->before.target, OS_NONE, 0};
     if (change->stale || change->before.kind != OS_FILE || !change->before.size)
         return !change->stale || change->before.kind == OS_DIRECTORY;
-    if (change->baseline_end) {
-        *old = (source){"", self->baselines, change->baseline_end - change->before.size};
-        return self->baselines != OS_NONE;
-    }
-    os_dir parent;
-    os_status now;
-    if (cursor_parent(&self->workspace, change->path, &parent) ||
-        os_open_file(parent, path_name(change->path), opened, &now))
-        return false;
+    bool found = !draft_open_old(self->files, change, opened, &old->start);
     old->file = *opened;
-    return state_is_unchanged(&change->before, &now);
+    return found;
 }
 
 // `git apply` passes over what stands between two files' patches.
@@ -91,11 +79,7 @@ static SB_RESULT show_change(differ *self, const sb_change *change)
         file.before = (patch_side){0};
     }
     if (change->after.kind == OS_FILE) {
-        os_dir parent;
-        os_status status;
-        SB_TRY(cursor_parent(&self->content, change->path, &parent));
-        SB_TRY(os_open_file(parent, path_name(change->path), &new_file, &status));
-        SB_TRY(draft_check_content(change, &status));
+        SB_TRY(draft_open_new(self->files, change, &new_file));
         new.file = new_file;
     }
     return file.before.mode || file.after.mode ? patch_write(&file, send_piece, self->peer) : SB_OK;
@@ -104,19 +88,11 @@ static SB_RESULT show_change(differ *self, const sb_change *change)
 static SB_RESULT show_all(const sb_call *call, const sb_draft *draft)
 {
     const sb_reader *reader = call->role;
-    OS_SCOPED os_dir content = OS_NONE;
-    OS_SCOPED os_file baselines = OS_NONE;
-    os_status status;
-    SB_TRY(os_open_beneath(draft->dir, DRAFT_CONTENT, &content));
-    SB_TRY(error_unless(os_open_file(draft->dir, DRAFT_BASELINES, &baselines, &status), SB_NOT_FOUND));
-    differ self = {call->peer, ((const sb_show_diff *)call->request)->brief_binary,
-                   cursor_at(reader->site.workspace), cursor_at(content), baselines};
-    sb_error error = SB_OK;
-    for (size_t i = 0; i < draft->changes.count && !error; i++)
-        error = show_change(&self, &draft->changes.items[i]);
-    cursor_release(&self.workspace);
-    cursor_release(&self.content);
-    return error;
+    SCOPED_FILES files = draft_files_of(draft->dir, reader->site.workspace);
+    differ self = {call->peer, ((const sb_show_diff *)call->request)->brief_binary, &files};
+    SB_EACH(change, draft->changes)
+        SB_TRY(show_change(&self, change));
+    return SB_OK;
 }
 
 sb_error diff_show(const sb_call *call)
@@ -126,5 +102,6 @@ sb_error diff_show(const sb_call *call)
     SB_TRY(draft_find(call->arena, &reader->site, reader->drafts,
                       ((const sb_show_diff *)call->request)->draft, &draft));
     SB_TRY(draft_read(call->arena, &draft, true));
+    SB_TRY(checkpoint_narrow(call->arena, &draft, ((const sb_show_diff *)call->request)->checkpoint));
     return draft_damaged(&draft, show_all(call, &draft));
 }

@@ -3,12 +3,14 @@
 #include "common/os/confine.h"
 #include "common/os/system.h"
 #include "fsreader/diff.h"
+#include "fsreader/review.h"
 #include "fsreader/tools.h"
 
 static const sb_route routes[] = {
-    {show_diff_schema, diff_show},       {identify_workspace_schema, tools_identify},
-    {read_file_schema, tools_read_file}, {stat_path_schema, tools_stat},
-    {list_directory_schema, tools_list}, {0},
+    {show_diff_schema, diff_show},        {list_hunks_schema, review_list_hunks},
+    {read_side_schema, review_read_side}, {identify_workspace_schema, tools_identify},
+    {read_file_schema, tools_read_file},  {stat_path_schema, tools_stat},
+    {list_directory_schema, tools_list},  {0},
 };
 
 static SB_RESULT set_up(int argc, char **argv, sb_reader *reader)

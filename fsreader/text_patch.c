@@ -1,15 +1,6 @@
 #include "fsreader/text_patch.h"
 
-#include "common/diff/line_diff.h"
-
-enum { CONTEXT_LINES = 3, HEADING_BYTES = 80 };
-
-typedef struct {
-    patch_output *out;
-    line_list before, after;
-    sb_bytes heading;  // the nearest line above the hunk that looks like the start of a definition
-    uint32_t searched; // lines above this one were looked at for earlier hunks
-} hunk_writer;
+enum { HEADING_BYTES = 80 };
 
 static bool starts_definition(sb_bytes line)
 {
@@ -27,7 +18,7 @@ static sb_bytes as_heading(sb_bytes line)
     return (sb_bytes){line.data, size};
 }
 
-static void find_heading(hunk_writer *writer, uint32_t hunk_start)
+static void find_heading(text_patcher *writer, uint32_t hunk_start)
 {
     uint32_t at = hunk_start;
     while (at > writer->searched && !starts_definition(lines_at(writer->before, at - 1)))
@@ -46,9 +37,8 @@ static void add_range(sb_buffer *out, char sign, line_range range)
         buffer_format(out, " %c%u,%u", sign, range.start + (count > 0), count);
 }
 
-static void add_hunk_header(hunk_writer *writer, line_change span)
+static void add_hunk_header(sb_buffer *out, text_patcher *writer, line_change span)
 {
-    sb_buffer *out = writer->out->pending;
     find_heading(writer, span.before.start);
     buffer_add_text(out, "@@");
     add_range(out, '-', span.before);
@@ -70,35 +60,25 @@ static SB_RESULT write_lines(patch_output *out, char sign, line_list lines, line
     return SB_OK;
 }
 
-static SB_RESULT write_hunk(hunk_writer *writer, const line_change *first, const line_change *last)
+sb_error text_patch_write_hunk(patch_output *out, text_patcher *writer, const text_hunk *hunk)
 {
-    uint32_t above = SB_MIN(first->before.start, CONTEXT_LINES);
-    uint32_t below = SB_MIN(writer->before.count - last->before.end, CONTEXT_LINES);
-    line_change span = {{first->before.start - above, last->before.end + below},
-                        {first->after.start - above, last->after.end + below}};
-    add_hunk_header(writer, span);
-    uint32_t at = span.before.start;
-    for (const line_change *change = first; change <= last; change++) {
-        SB_TRY(write_lines(writer->out, ' ', writer->before, (line_range){at, change->before.start}));
-        SB_TRY(write_lines(writer->out, '-', writer->before, change->before));
-        SB_TRY(write_lines(writer->out, '+', writer->after, change->after));
+    add_hunk_header(out->pending, writer, hunk->span);
+    uint32_t at = hunk->span.before.start;
+    for (const line_change *change = hunk->first; change <= hunk->last; change++) {
+        SB_TRY(write_lines(out, ' ', writer->before, (line_range){at, change->before.start}));
+        SB_TRY(write_lines(out, '-', writer->before, change->before));
+        SB_TRY(write_lines(out, '+', writer->after, change->after));
         at = change->before.end;
     }
-    return write_lines(writer->out, ' ', writer->before, (line_range){at, span.before.end});
+    return write_lines(out, ' ', writer->before, (line_range){at, hunk->span.before.end});
 }
 
 sb_error text_patch_write(patch_output *out, line_list before, line_list after)
 {
     SB_SCOPED_ARENA arena = {0};
-    line_changes changes = line_diff(&arena, before, after);
-    hunk_writer writer = {.out = out, .before = before, .after = after};
-    const line_change *all = changes.items;
-    for (size_t first = 0, last = 0; last < changes.count; last++) {
-        if (last + 1 < changes.count &&
-            all[last + 1].before.start - all[last].before.end <= 2 * CONTEXT_LINES)
-            continue;
-        SB_TRY(write_hunk(&writer, &all[first], &all[last]));
-        first = last + 1;
-    }
+    text_hunks hunks = hunks_find(&arena, before, after);
+    text_patcher writer = {before, after};
+    SB_EACH(hunk, hunks)
+        SB_TRY(text_patch_write_hunk(out, &writer, hunk));
     return SB_OK;
 }

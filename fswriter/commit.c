@@ -7,7 +7,8 @@
 #include "common/paths/rules.h"
 #include "common/store/tree.h"
 #include "fswriter/aliases.h"
-#include "fswriter/pass.h"
+#include "fswriter/part.h"
+#include "fswriter/phases.h"
 #include "fswriter/requests.h"
 
 typedef struct {
@@ -57,16 +58,19 @@ static SB_RESULT refuse(sb_code code, sb_texts paths, const char *what, const ch
                        paths);
 }
 
-static SB_RESULT check_approval(const sb_session *session, const sb_commit_draft *request,
-                                const sb_draft *draft, const sb_policy *policy)
+static SB_RESULT check_draft(const sb_session *session, const sb_commit_draft *request, const sb_draft *draft)
 {
     const sb_draft_info *info = &draft->header.info;
     if (!text_equal(draft->header.workspace_id, session->workspace_id))
         return error_new(SB_WORKSPACE_REPLACED, "draft %s was made for another directory, which was at %s",
                          draft->id, info->workspace);
-    if (*request->revision && !text_equal(request->revision, info->revision))
-        return error_new(SB_STALE_APPROVAL, "draft %s is at revision %s, not %s", draft->id, info->revision,
-                         request->revision);
+    SB_TRY(draft_check_revision(draft, request->revision));
+    return draft_check_idle(draft);
+}
+
+static SB_RESULT check_approval(const sb_session *session, const sb_commit_draft *request,
+                                const sb_draft *draft, const sb_policy *policy)
+{
     alias_set aliases = {0};
     SB_TRY(aliases_find(session->arena, &session->writer->site, draft, policy, &aliases));
     objections found = object(session, draft, policy, &aliases);
@@ -88,7 +92,7 @@ static sb_transaction new_record(const sb_session *session, const sb_commit_draf
                  .workspace_id = session->workspace_id,
                  .created = now,
                  .updated = now,
-                 .command = info->command,
+                 .command = info->named ? arena_format(session->arena, "draft %s", draft->id) : info->command,
                  .changes = draft->changes.count,
                  .draft = draft->id,
                  .revision = info->revision,
@@ -110,11 +114,15 @@ static void recall_attempt(sb_pass *pass, const sb_draft *draft)
     if (plan_read(pass->arena, draft->dir, DRAFT_ATTEMPT, &earlier))
         return;
     SB_EACH(op, earlier) {
-        sb_operation *same = op->slot < pass->entries.count ? &pass->entries.items[op->slot].op : NULL;
-        if (same && !op->passing && text_equal(same->path, op->path)) {
-            same->from.digest = op->from.digest;
-            same->to.digest = op->to.digest;
-        }
+        pass_entry *entry = op->passing ? NULL : pass_find(pass, op->path);
+        if (!entry)
+            continue;
+        // A merge may have given the path another baseline since, and a run another file.
+        sb_file_state *from = &entry->op.from;
+        if (!from->digest.size && from->inode == op->from.inode && from->mtime == op->from.mtime)
+            from->digest = op->from.digest;
+        if (!entry->change->version && !op->partial)
+            entry->op.to.digest = op->to.digest;
     }
 }
 
@@ -126,10 +134,11 @@ static SB_RESULT fill_pass(sb_pass *pass, const sb_draft *draft)
     pass->entries.items = SB_NEW(pass->arena, pass_entry, draft->changes.count);
     SB_EACH(change, draft->changes) {
         // Build output keeps its time, so that it does not look newer than the person's later edits.
-        pass->entries.items[pass->entries.count] = (pass_entry){
-            {change->path, pass->entries.count, change->before, change->after, .ignored = change->ignored},
-            change,
-            .keeps_time = change->ignored};
+        pass->entries.items[pass->entries.count] =
+            (pass_entry){{change->path, pass->entries.count, change->before, change->after,
+                          .ignored = change->ignored, .partial = part_is_of_hunks(draft, change)},
+                         change,
+                         .keeps_time = change->ignored};
         pass->entries.count++;
     }
     recall_attempt(pass, draft);
@@ -151,18 +160,30 @@ sb_error request_commit(const sb_call *call)
     SB_TRY(draft_lock(&draft));
     SB_TRY(draft_read(call->arena, &draft, true));
 
-    sb_transaction record = new_record(&session, request, &draft);
-    SCOPED_PASS pass = pass_new(&session, &record);
-    sb_error error = check_approval(&session, request, &draft, &policy.stored);
+    draft_part part = {0};
+    sb_error error = check_draft(&session, request, &draft);
     if (!error)
-        error = fill_pass(&pass, &draft);
+        error = part_choose(call->arena, &draft, session.workspace, request, &part);
+    sb_draft chosen = draft;
+    chosen.changes = part.changes;
+    sb_transaction record = new_record(&session, request, &chosen);
+    SCOPED_PASS pass = pass_new(&session, &record);
+    pass.draft = &draft;
+    pass.keeps_draft = draft.header.info.named || !part.whole;
+    if (!error)
+        error = check_approval(&session, request, &chosen, &policy.stored);
+    if (!error)
+        error = fill_pass(&pass, &chosen);
     if (!error)
         error = pass_run(&pass);
+    part_tidy(&chosen, &part);
     record.info.id = pass.opened ? record.info.id : "";
     sb_outcome outcome = {record.info.id, STATE_COMMITTED, record.info.changes};
     outcome.audit_failed =
         !session_audit(&session, EVENT_COMMIT, &record.info, error ? error_names[error->code] : "committed");
     SB_TRY(error);
+    outcome.remaining = part.whole ? 0 : draft.changes.count;
+    outcome.revision = outcome.remaining ? draft.header.info.revision : "";
     if (*recovered.transaction)
         SB_PUSH(call->arena, &outcome.notes,
                 arena_format(call->arena, "first rolled back the unfinished work on transaction %s",

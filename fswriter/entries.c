@@ -29,12 +29,13 @@ static SB_RESULT conflict(const sb_pass *pass, sb_texts paths)
     sb_error error = error_new(SB_CONFLICT, "%zu %s changed since the %s, or %s open for writing",
                                paths.count, paths.count == 1 ? "path has" : "paths have",
                                commit ? "run began" : "transaction", paths.count == 1 ? "is" : "are");
-    error = commit
-                ? error_remedy(error,
-                               "Nothing was changed, and the draft is kept. Close them and commit again, or "
-                               "discard it and repeat the command.")
-                : error_remedy(
-                      error, "Nothing was changed. Undo later transactions or your own edits to them first.");
+    error =
+        commit
+            ? error_remedy(error,
+                           "Nothing was changed, and the draft is kept. `ysb merge` joins its text changes "
+                           "with your edits; `ysb commit --except PATH` commits the rest.")
+            : error_remedy(error,
+                           "Nothing was changed. Undo later transactions or your own edits to them first.");
     return error_about(error, paths);
 }
 
@@ -105,12 +106,15 @@ typedef struct {
 static SB_RESULT work_on(void *context, size_t first, size_t end)
 {
     const job *self = context;
-    pass_worker worker = {self->pass, cursor_at(self->pass->workspace), cursor_at(self->pass->source)};
+    pass_worker worker = {
+        self->pass, cursor_at(self->pass->workspace), cursor_at(self->pass->source),
+        draft_files_of(self->pass->draft ? self->pass->draft->dir : OS_NONE, self->pass->workspace)};
     sb_error error = SB_OK;
     for (size_t i = first; i < end && !error; i++)
         error = self->work(&worker, &self->pass->entries.items[i]);
     cursor_release(&worker.workspace);
     cursor_release(&worker.source);
+    draft_files_release(&worker.files);
     return error;
 }
 

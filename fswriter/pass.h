@@ -43,6 +43,8 @@ typedef struct {
     sb_transaction record;
     SB_LIST(pass_entry) entries; // in tree order
     os_dir source;               // the draft's content, or the store of the pass that this one reverses
+    sb_draft *draft;             // borrowed and locked; only in a commit, and not in its recovery
+    bool keeps_draft;            // it is named, or only part of it is committed
     os_file baselines;           // the draft's
     os_dir store;                // this pass's directory in the state root
     os_dir slots;                // the store again, or a reserved directory in the workspace

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/digest.h"
-#include "common/store/tree.h"
+#include "common/store/draft_files.h"
 #include "fswriter/pass.h"
 
 // ---- entries.c
@@ -28,6 +28,7 @@ typedef struct {
     sb_pass *pass;
     parent_cursor workspace;
     parent_cursor source;
+    draft_files files;
 } pass_worker;
 
 typedef sb_error (*entry_work)(pass_worker *worker, pass_entry *entry);

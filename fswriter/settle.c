@@ -1,6 +1,7 @@
 // Tidying after a pass has ended. All of it can be interrupted and repeated.
 #include "common/paths/path.h"
 #include "common/store/content.h"
+#include "fswriter/part.h"
 #include "fswriter/phases.h"
 
 const char *local_slots_name(sb_arena *arena, const sb_transaction *record)
@@ -101,10 +102,7 @@ static SB_RESULT remove_source(const sb_pass *pass)
     const sb_session *session = pass->session;
     if (pass->record.source)
         return tree_remove(session->shelf, store_name(pass->arena, &pass->record, pass->record.source));
-    SCOPED_DRAFT draft = NO_DRAFT;
-    sb_error error =
-        draft_open(session->writer->drafts, session->workspace_id, pass->record.info.draft, &draft);
-    return error ? error_unless(error, SB_NOT_FOUND) : draft_remove(&draft);
+    return part_settle(pass);
 }
 
 static SB_RESULT settle_committed(sb_pass *pass)

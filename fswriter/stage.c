@@ -60,6 +60,11 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
     const char *name = entry->change ? path_name(entry->op.path) : kept.text;
     os_dir dir = pass->source;
     os_status status;
+    // A draft that lives on must share no file with the workspace.
+    if (entry->change && (pass->keeps_draft || entry->change->version)) {
+        SB_TRY(draft_open_new(&worker->files, entry->change, source));
+        return copy_file(*source, entry->change->after.size, pass->slots, slot.text, staged);
+    }
     if (entry->change)
         SB_TRY(cursor_parent(&worker->source, entry->op.path, &dir));
     sb_error unreadable = os_open_file(dir, name, source, &status);

@@ -27,7 +27,8 @@ static SB_RESULT sweep_draft(const sb_sweep *sweep, os_dir drafts, const char *w
     SB_TRY(take_lease(&draft));
     sb_error error = change_set_read(&arena, draft.dir, &draft.header, NULL);
     // What cannot be read is for a person to discard.
-    if (error ? error->code != SB_NOT_FOUND : draft.header.info.created >= sweep->cutoff)
+    if (error ? error->code != SB_NOT_FOUND
+              : draft.header.info.named || draft.header.info.created >= sweep->cutoff)
         return SB_OK;
     SB_TRY(sweep_report(sweep, "draft", id, error ? "its run is dead" : "it is too old"));
     return sweep->dry_run ? SB_OK : draft_remove(&draft);

@@ -1,11 +1,10 @@
 #include "common/store/change_set.h"
 
+#include "common/base/text.h"
 #include "common/paths/path.h"
-#include "common/store/records.h"
 
 #include <stdlib.h>
 
-#define NAME "changes"
 #define UNFINISHED_NAME "changes.new"
 
 sb_error change_set_write(os_dir draft, const sb_draft_header *header, change_list changes)
@@ -17,7 +16,7 @@ sb_error change_set_write(os_dir draft, const sb_draft_header *header, change_li
     SB_EACH(change, changes)
         SB_TRY(writer_add(&writer, SB_MESSAGE(change)));
     SB_TRY(writer_drain(&writer));
-    return os_publish_replacing(draft, UNFINISHED_NAME, NAME);
+    return os_publish_replacing(draft, UNFINISHED_NAME, CHANGE_SET_NAME);
 }
 
 bool change_is_sound(const sb_file_state *before, const sb_file_state *after)
@@ -26,36 +25,54 @@ bool change_is_sound(const sb_file_state *before, const sb_file_state *after)
            (before->kind != OS_ABSENT || after->kind != OS_ABSENT);
 }
 
-sb_error change_set_read(sb_arena *arena, os_dir draft, sb_draft_header *header, change_list *changes)
+bool change_may_follow(const char *previous, const sb_change *change)
 {
-    OS_SCOPED os_file file = OS_NONE;
+    return path_is_valid(change->path) && path_compare(previous, change->path) < 0 &&
+           (change->leaves || change_is_sound(&change->before, &change->after));
+}
+
+sb_error change_set_open(os_dir draft, os_file *file, record_reader *reader)
+{
     os_status status;
-    SCOPED_READER reader = {0};
-    uint64_t offset = RECORDS_START;
-    SB_TRY(os_open_file(draft, NAME, &file, &status));
-    SB_TRY(reader_begin(&reader, file, "its change set"));
-    SB_TRY(reader_next(&reader, arena, &offset, draft_header_schema, header));
+    SB_TRY(os_open_file(draft, CHANGE_SET_NAME, file, &status));
+    return reader_begin(reader, *file, "its change set");
+}
+
+sb_error change_set_read_first(sb_arena *arena, record_reader *reader, sb_draft_header *header,
+                               change_list *changes, uint64_t *end)
+{
+    *end = RECORDS_START;
+    SB_TRY(reader_next(reader, arena, end, draft_header_schema, header));
     if (!changes)
         return SB_OK;
     size_t count = header->info.changes;
-    if (count > reader.size / RECORD_OVERHEAD)
-        return reader_damaged(&reader, reader.size);
+    if (count > reader->size / RECORD_OVERHEAD)
+        return reader_damaged(reader, reader->size);
     *changes = (change_list){SB_NEW(arena, sb_change, count), count, count};
     const char *previous = "";
     SB_EACH(change, *changes) {
-        SB_TRY(reader_next(&reader, arena, &offset, change_schema, change));
-        if (!path_is_valid(change->path) || path_compare(previous, change->path) >= 0 ||
-            !change_is_sound(&change->before, &change->after))
-            return reader_damaged(&reader, offset);
+        SB_TRY(reader_next(reader, arena, end, change_schema, change));
+        if (change->leaves || !change_may_follow(previous, change))
+            return reader_damaged(reader, *end);
         previous = change->path;
     }
-    return offset == reader.size ? SB_OK : reader_damaged(&reader, offset);
+    return SB_OK;
+}
+
+sb_error change_set_read(sb_arena *arena, os_dir draft, sb_draft_header *header, change_list *changes)
+{
+    OS_SCOPED os_file file = OS_NONE;
+    SCOPED_READER reader = {0};
+    uint64_t end;
+    SB_TRY(change_set_open(draft, &file, &reader));
+    SB_TRY(change_set_read_first(arena, &reader, header, changes, &end));
+    return !changes || end == reader.size ? SB_OK : reader_damaged(&reader, end);
 }
 
 sb_error change_set_exists(os_dir draft, bool *exists)
 {
     os_status status;
-    SB_TRY(os_status_at(draft, NAME, &status));
+    SB_TRY(os_status_at(draft, CHANGE_SET_NAME, &status));
     *exists = status.kind != OS_ABSENT;
     return SB_OK;
 }
@@ -64,13 +81,13 @@ sb_error change_set_flush(os_dir draft)
 {
     OS_SCOPED os_file file = OS_NONE;
     os_status status;
-    SB_TRY(os_open_file(draft, NAME, &file, &status));
+    SB_TRY(os_open_file(draft, CHANGE_SET_NAME, &file, &status));
     return os_flush(file);
 }
 
 sb_error change_set_remove(os_dir draft)
 {
-    return os_remove(draft, NAME, OS_FILE);
+    return os_remove(draft, CHANGE_SET_NAME, OS_FILE);
 }
 
 static int path_against_change(const void *path, const void *change)
@@ -82,6 +99,36 @@ sb_change *change_find(change_list changes, const char *path)
 {
     return changes.count ? bsearch(path, changes.items, changes.count, sizeof(sb_change), path_against_change)
                          : NULL;
+}
+
+static size_t search(change_list changes, const char *path, bool past)
+{
+    size_t low = 0, high = changes.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const char *there = changes.items[middle].path;
+        if (path_compare(there, path) < 0 || (past && path_below(path, there)))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t change_position(change_list changes, const char *path)
+{
+    return search(changes, path, false);
+}
+
+size_t change_position_past(change_list changes, const char *path)
+{
+    return search(changes, path, true);
+}
+
+bool change_has_same_outcome(const sb_change *one, const sb_change *other)
+{
+    return one->after.kind == other->after.kind && one->after.mode == other->after.mode &&
+           one->version == other->version && text_equal(one->after.target, other->after.target);
 }
 
 sb_change_info change_describe(const sb_change *change)

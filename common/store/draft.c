@@ -3,7 +3,20 @@
 #include "common/base/digest.h"
 #include "common/base/text.h"
 #include "common/os/system.h"
+#include "common/store/checkpoints.h"
 #include "common/store/tree.h"
+
+#include <string.h>
+
+#define NAME_START "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+enum { ID_SIZE = 12 };
+
+bool draft_is_named(const char *id)
+{
+    size_t size = strlen(id);
+    return strspn(id, NAME_START) && strspn(id, NAME_START "-.") == size && size <= SB_ID_MAX &&
+           id[size - 1] != '.' && !(size == ID_SIZE && id_is_valid(id));
+}
 
 static SB_RESULT is_sealed(os_dir shelf, const char *id, bool *sealed)
 {
@@ -34,7 +47,7 @@ sb_error draft_open(os_dir drafts, const char *workspace_id, const char *id, sb_
 {
     draft_close(draft);
     draft->id = id;
-    if (!id_is_valid(workspace_id) || !id_is_valid(id))
+    if (!id_is_valid(workspace_id) || !(id_is_valid(id) || draft_is_named(id)))
         return error_new(SB_NOT_FOUND, "\"%s\" is not a draft's id", id);
     SB_TRY(os_open_beneath(drafts, workspace_id, &draft->shelf));
     return os_open_beneath(draft->shelf, id, &draft->dir);
@@ -65,6 +78,19 @@ static SB_RESULT only_draft(sb_arena *arena, const sb_site *site, os_dir drafts,
     return SB_OK;
 }
 
+// Any workspace may use a name. It means another's draft only if that directory was at this path.
+static SB_RESULT open_elsewhere(sb_arena *arena, const sb_site *site, os_dir drafts, const char *workspace_id,
+                                const char *id, sb_draft *draft)
+{
+    sb_draft_header header;
+    SB_TRY(draft_open(drafts, workspace_id, id, draft));
+    if (!draft_is_named(id) ||
+        (!change_set_read(arena, draft->dir, &header, NULL) &&
+         (!header.info.named || text_equal(header.info.workspace, site->workspace_path))))
+        return SB_OK;
+    return error_new(SB_NOT_FOUND, "draft %s is another workspace's", id);
+}
+
 sb_error draft_find(sb_arena *arena, const sb_site *site, os_dir drafts, const char *id, sb_draft *draft)
 {
     if (!*id)
@@ -74,7 +100,7 @@ sb_error draft_find(sb_arena *arena, const sb_site *site, os_dir drafts, const c
     if (error_is(error, SB_NOT_FOUND))
         SB_TRY(os_list(arena, drafts, &shelves));
     for (size_t i = 0; i < shelves.count && error_is(error, SB_NOT_FOUND); i++)
-        error = draft_open(drafts, shelves.items[i].name, id, draft);
+        error = open_elsewhere(arena, site, drafts, shelves.items[i].name, id, draft);
     if (error_is(error, SB_NOT_FOUND))
         return no_such_draft(id);
     return error ? error : check_sealed(draft);
@@ -84,6 +110,25 @@ sb_error draft_lock(sb_draft *draft)
 {
     SB_TRY(os_lock(draft->dir, true));
     return check_sealed(draft);
+}
+
+sb_error draft_check_idle(const sb_draft *draft)
+{
+    OS_SCOPED os_dir lease = OS_NONE;
+    if (draft_is_named(draft->id))
+        SB_TRY(error_unless(os_open_beneath(draft->dir, DRAFT_SCRATCH, &lease), SB_NOT_FOUND));
+    if (lease == OS_NONE || !os_is_locked(lease))
+        return SB_OK;
+    return error_remedy(error_new(SB_BUSY, "a command is still running in draft %s", draft->id),
+                        "Try again when it has ended.");
+}
+
+sb_error draft_check_revision(const sb_draft *draft, const char *revision)
+{
+    if (!*revision || text_equal(revision, draft->header.info.revision))
+        return SB_OK;
+    return error_new(SB_STALE_APPROVAL, "draft %s is at revision %s, not %.80s", draft->id,
+                     draft->header.info.revision, revision);
 }
 
 sb_error draft_check_content(const sb_change *change, const os_status *status)
@@ -104,12 +149,11 @@ sb_error draft_damaged(const sb_draft *draft, sb_error cause)
 
 sb_error draft_read(sb_arena *arena, sb_draft *draft, bool with_changes)
 {
-    SB_TRY(draft_damaged(
-        draft, change_set_read(arena, draft->dir, &draft->header, with_changes ? &draft->changes : NULL)));
+    SB_TRY(draft_damaged(draft, checkpoints_read(arena, draft, with_changes)));
     os_status mark;
     SB_TRY(os_status_at(draft->dir, DRAFT_FLUSHED, &mark));
     bool same_boot = *draft->header.boot_id && text_equal(draft->header.boot_id, os_boot_id());
-    if (mark.kind == OS_FILE || same_boot)
+    if (mark.kind == OS_FILE || same_boot || draft->header.info.named)
         return SB_OK;
     return draft_damaged(draft, error_new(SB_DAMAGED, "the machine restarted before it was on the disk"));
 }

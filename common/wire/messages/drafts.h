@@ -60,7 +60,7 @@ extern const char *const op_names[], *const cause_names[];
     F(BYTES, text, SB_PIECE_MAX)
 
 // Stored: a change set is one draft_header, then its changes in tree order. Each later checkpoint adds
-// the changes that it alters, then a draft_header.
+// the changes that it alters, then a draft_header. `durable`: the last earlier one that was flushed.
 #define DRAFT_HEADER(F) \
     F(STRUCT, info, draft_info) \
     F(STRUCT, owner, owner) \
@@ -69,7 +69,8 @@ extern const char *const op_names[], *const cause_names[];
     F(STRUCT, policy, policy) \
     F(ENUM, cause, cause_names) \
     F(TIME, time, ) \
-    F(TEXT, transaction, SB_ID_MAX)
+    F(TEXT, transaction, SB_ID_MAX) \
+    F(UINT, durable, UINT32_MAX)
 
 // `stale`: the baseline was gone before the run ended. `baseline_end`: where its bytes end in the
 // draft's baselines file, if they were kept. `version` names its new file, and `old_version` the one that
