@@ -48,6 +48,12 @@ static const char **find(sb_texts variables, const char *entry)
     return NULL;
 }
 
+const char *environment_value(sb_texts variables, const char *name)
+{
+    const char **entry = find(variables, name);
+    return entry ? *entry + strlen(name) + 1 : NULL;
+}
+
 static void set(sb_arena *arena, sb_texts *variables, const char *entry)
 {
     const char **existing = find(*variables, entry);

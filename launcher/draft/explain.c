@@ -24,7 +24,7 @@ static SB_RESULT prepare(explainer *self, const sb_drafter *drafter, const sb_ex
     self->rules = rules_build(arena, stored);
     self->hooks = git_config_of_workspace(arena, site->workspace, site->workspace_path).hooks;
     self->plan.environment = environment_build(arena, request->caller_environment, self->policy.environment);
-    toolchains_find(arena, site, &self->policy, &self->plan);
+    toolchains_find(arena, site, &self->policy, request->caller_environment, &self->plan);
     return survey_take(&self->survey, site, drafter->cache, &self->rules, rules_fingerprint(arena, stored));
 }
 
@@ -85,6 +85,10 @@ sb_error drafter_explain(const sb_call *call)
     SB_TRY(SB_SEND(call->peer, &answer));
     if (answer.verdict == VERDICT_HIDDEN || text_equal(path, target))
         return SB_OK;
+    bool on_path =
+        text_equal(answer.rule, "toolchain") && text_equal(answer.source, path_parent(call->arena, path));
     answer = explain(&self, target, false);
+    if (on_path && !answer.in_workspace)
+        explain_linked_program(&self, &answer);
     return SB_SEND(call->peer, &answer);
 }

@@ -19,4 +19,6 @@ typedef struct {
 // The path is relative to the workspace.
 void explain_inside(const explainer *self, const char *path, bool is_directory, sb_explanation *answer);
 // The path is absolute, with no link among its parents.
+// Corrects the answer for the target of a link in a toolchain, which the launcher shows if it is a program.
+void explain_linked_program(const explainer *self, sb_explanation *answer);
 void explain_outside(const explainer *self, const char *path, sb_explanation *answer);

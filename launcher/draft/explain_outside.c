@@ -2,6 +2,7 @@
 // at the same depth exposing beats hiding.
 #include "launcher/draft/explain.h"
 
+#include "common/base/text.h"
 #include "common/paths/path.h"
 #include "launcher/draft/system_places.h"
 
@@ -82,6 +83,8 @@ void explain_outside(const explainer *self, const char *path, sb_explanation *an
         return;
     consider_all(&asked, policy->host_hidden, VERDICT_HIDDEN, "filesystem.denyRead",
                  "hidden by the policy's filesystem.denyRead");
+    consider_all(&asked, self->plan.host_hidden, VERDICT_HIDDEN, "credential",
+                 "a package manager's credentials");
     consider_all(&asked, self->plan.toolchains, VERDICT_VISIBLE, "toolchain",
                  "a toolchain that PATH leads to");
     SB_EACH(toolchain, self->plan.toolchains)
@@ -90,4 +93,15 @@ void explain_outside(const explainer *self, const char *path, sb_explanation *an
     consider_all(&asked, self->policy.devices, VERDICT_VISIBLE, "devices", "one of the policy's devices");
     consider_all(&asked, policy->host_exposed, VERDICT_VISIBLE, "filesystem.allowRead",
                  "exposed by the policy's filesystem.allowRead");
+}
+
+void explain_linked_program(const explainer *self, sb_explanation *answer)
+{
+    os_status status;
+    bool only_absent = text_equal(answer->rule, "outside") || text_equal(answer->rule, "home") ||
+                       text_equal(answer->rule, "private");
+    if (only_absent && !os_status_at(self->site->workspace, answer->path, &status) &&
+        status.kind == OS_FILE && status.mode & 0111)
+        consider(&(question){self, answer->path, answer}, answer->path, VERDICT_VISIBLE, "toolchain",
+                 "a program that PATH leads to");
 }

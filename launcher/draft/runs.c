@@ -177,7 +177,7 @@ static sb_view_plan describe_view(const sb_call *call, const open_run *run, cons
         .rows = request->rows,
         .columns = request->columns,
     };
-    toolchains_find(call->arena, site, policy, &plan);
+    toolchains_find(call->arena, site, policy, request->caller_environment, &plan);
     return plan;
 }
 

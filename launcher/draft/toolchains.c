@@ -2,39 +2,69 @@
 
 #include "common/base/text.h"
 #include "common/paths/path.h"
+#include "launcher/draft/environment.h"
 #include "launcher/draft/layer.h"
+#include "launcher/installations.h"
 
 #include <string.h>
 
-// A PATH entry below the first of these needs the others. All are relative to the home directory.
-static const char *const managers[][6] = {
-    {".nvm", ".nvm/versions"},
-    {".pyenv", ".pyenv"},
-    {".rbenv", ".rbenv"},
-    {".asdf", ".asdf", ".tool-versions"},
-    {".volta", ".volta"},
-    {".bun/bin", ".bun/install/global"},
-    {".yarn/bin", ".config/yarn/global"},
-    {".sdkman", ".sdkman/candidates"},
-    {".cargo/bin", ".rustup"},
-    {".npm-global", ".npm-global/lib"},
-    {".local/share/mise", ".local/share/mise", ".tool-versions"},
-    {".local/share/fnm", ".local/share/fnm"},
-    {".local/bin", ".local/lib", ".local/share/uv/python", ".local/share/uv/tools", ".local/share/pipx/venvs",
-     ".local/pipx/venvs"},
+// A place that is `usual`, relative to the home directory, unless a variable moves it to `below` its value.
+typedef struct {
+    const char *usual;
+    const char *variable;
+    const char *below;
+} place;
+
+#define RUSTUP ".rustup", "RUSTUP_HOME", ""
+
+// A PATH entry below the first needs the second.
+static const place managers[][2] = {
+    {{".nvm", "NVM_DIR", ""}, {".nvm/versions", "NVM_DIR", "versions"}},
+    {{".pyenv", "PYENV_ROOT", ""}, {".pyenv", "PYENV_ROOT", ""}},
+    {{".rbenv", "RBENV_ROOT", ""}, {".rbenv", "RBENV_ROOT", ""}},
+    {{".asdf", "ASDF_DATA_DIR", ""}, {".asdf", "ASDF_DATA_DIR", ""}},
+    {{".asdf", "ASDF_DATA_DIR", ""}, {".tool-versions"}},
+    {{".volta", "VOLTA_HOME", ""}, {".volta", "VOLTA_HOME", ""}},
+    {{".bun/bin", "BUN_INSTALL", "bin"}, {".bun/install/global", "BUN_INSTALL", "install/global"}},
+    {{".yarn/bin"}, {".config/yarn/global"}},
+    {{".sdkman", "SDKMAN_DIR", ""}, {".sdkman/candidates", "SDKMAN_DIR", "candidates"}},
+    {{".cargo/bin", "CARGO_HOME", "bin"}, {RUSTUP}},
+    {{".npm-global"}, {".npm-global/lib"}},
+    {{".local/share/mise", "MISE_DATA_DIR", ""}, {".local/share/mise", "MISE_DATA_DIR", ""}},
+    {{".local/share/mise", "MISE_DATA_DIR", ""}, {".tool-versions"}},
+    {{".local/share/fnm", "FNM_DIR", ""}, {".local/share/fnm", "FNM_DIR", ""}},
+    {{".local/bin"}, {".local/lib"}},
+    {{".local/bin"}, {".local/share/uv/python", "UV_PYTHON_INSTALL_DIR", ""}},
+    {{".local/bin"}, {".local/share/uv/tools", "UV_TOOL_DIR", ""}},
+    {{".local/bin"}, {".local/share/pipx/venvs", "PIPX_HOME", "venvs"}},
+    {{".local/bin"}, {".local/pipx/venvs"}},
 };
 
-// The parent of a `bin` that has one of these is an installation, and not some other project.
-static const char *const prefix_marks[] = {
-    "pyvenv.cfg", "conda-meta", "lib/node_modules", "pkg/tool", "lib/jvm.cfg", "lib/rustlib", "Cellar"};
-
-static const char *const caches[][2] = {
-    {"node", ".npm/_cacache"},   {"node", ".local/share/pnpm/store"},
-    {"python", ".cache/pip"},    {"python", ".cache/uv"},
-    {"rust", ".cargo/registry"}, {"rust", ".cargo/git"},
-    {"go", ".cache/go-build"},   {"go", "go/pkg/mod"},
-    {"java", ".m2/repository"},
+// `inside` is the variable that names it to the tool, where the one that moves it is every program's.
+static const struct {
+    const char *runtime;
+    place place;
+    const char *inside;
+} caches[] = {
+    {"node", {".npm/_cacache", "npm_config_cache", "_cacache"}},
+    {"node", {NULL, "NPM_CONFIG_CACHE", "_cacache"}},
+    {"node", {".local/share/pnpm/store", "PNPM_HOME", "store"}},
+    {"python", {".cache/pip", "PIP_CACHE_DIR", ""}},
+    {"python", {NULL, "XDG_CACHE_HOME", "pip"}, "PIP_CACHE_DIR"},
+    {"python", {".cache/uv", "UV_CACHE_DIR", ""}},
+    {"python", {NULL, "XDG_CACHE_HOME", "uv"}, "UV_CACHE_DIR"},
+    {"rust", {".cargo/registry", "CARGO_HOME", "registry"}},
+    {"rust", {".cargo/git", "CARGO_HOME", "git"}},
+    {"go", {".cache/go-build", "GOCACHE", ""}},
+    {"go", {NULL, "XDG_CACHE_HOME", "go-build"}, "GOCACHE"},
+    {"go", {"go/pkg/mod", "GOPATH", "pkg/mod"}},
+    {"go", {NULL, "GOMODCACHE", ""}},
+    {"java", {".m2/repository"}},
 };
+
+// CARGO_HOME may be in a system directory, which every run can read.
+static const place credentials[] = {{NULL, "CARGO_HOME", "credentials"},
+                                    {NULL, "CARGO_HOME", "credentials.toml"}};
 
 // A runtime is known by a program of its own name, or by one of these.
 static const char *const programs[][2] = {
@@ -44,6 +74,9 @@ typedef struct {
     sb_arena *arena;
     const sb_site *site;
     const sb_parsed_policy *policy;
+    sb_texts caller;
+    sb_view_plan *plan;
+    const char *moved[SB_COUNT(managers)]; // where the PATH entries of each are, if not as usual
 } search;
 
 static bool exists(const search *self, const char *path)
@@ -67,14 +100,60 @@ static bool is_too_wide(const search *self, const char *real)
            path_below(real, "/var/tmp") || path_below(real, "/dev/shm");
 }
 
-static void add(const search *self, sb_texts *list, const char *path)
+static bool is_system(const search *self, const char *path)
 {
-    if (!exists(self, path) || is_too_wide(self, site_resolve(self->arena, path)))
-        return;
+    return !path_below(self->site->home, path) && layer_shows_system_path(path);
+}
+
+// False if a run does not get it.
+static bool add(const search *self, sb_texts *list, const char *path)
+{
+    if (!path || !exists(self, path) || is_too_wide(self, site_resolve(self->arena, path)))
+        return false;
+    if (list == &self->plan->toolchains && is_system(self, path))
+        return true;
     SB_EACH(known, *list)
         if (path_below(*known, path))
-            return;
+            return true;
     SB_PUSH(self->arena, list, path);
+    return true;
+}
+
+static const char *value_of(const search *self, const char *variable)
+{
+    const char *value = variable ? environment_value(self->plan->environment, variable) : NULL;
+    value = value || !variable ? value : environment_value(self->caller, variable);
+    return value && *value == '/' ? value : NULL;
+}
+
+static const char *usual_path(const search *self, const place *known)
+{
+    return known->usual ? path_join(self->arena, self->site->home, known->usual) : NULL;
+}
+
+// GOPATH is a list, and its first entry has the cache.
+static const char *moved_path(const search *self, const place *known)
+{
+    const char *value = value_of(self, known->variable);
+    if (value && text_equal(known->variable, "GOPATH"))
+        value = arena_copy(self->arena, value, strcspn(value, ":"));
+    return value ? path_tidy(self->arena, path_join(self->arena, value, known->below)) : NULL;
+}
+
+static void offer(const search *self, const char *variable, const char *value)
+{
+    if (!environment_value(self->plan->environment, variable))
+        SB_PUSH(self->arena, &self->plan->environment, arena_format(self->arena, "%s=%s", variable, value));
+}
+
+// A variable is passed on only with its place: a tool does better with its default than with nothing.
+static void add_place(const search *self, sb_texts *list, const place *known, const char *inside)
+{
+    const char *moved = moved_path(self, known);
+    if (!moved)
+        add(self, list, usual_path(self, known));
+    else if (add(self, list, moved) || path_below(self->site->workspace_path, moved))
+        offer(self, inside ? inside : known->variable, inside ? moved : value_of(self, known->variable));
 }
 
 static bool is_wanted(const search *self, const char *entry)
@@ -90,39 +169,43 @@ static bool is_wanted(const search *self, const char *entry)
     return !self->policy->narrows_runtimes;
 }
 
-static void add_path_entry(const search *self, const char *entry, sb_texts *toolchains)
+static void add_path_entry(const search *self, const char *entry)
 {
-    const char *home = self->site->home, *in_home = path_below(home, entry),
-               *parent = path_parent(self->arena, entry);
-    if (path_below(self->site->workspace_path, entry) || (!in_home && layer_shows_system_path(entry)) ||
-        !is_wanted(self, entry))
+    sb_texts *toolchains = &self->plan->toolchains;
+    const char *in_home = path_below(self->site->home, entry);
+    if (path_below(self->site->workspace_path, entry) || !is_wanted(self, entry))
         return;
-    for (size_t i = 0; in_home && i < SB_COUNT(managers); i++)
-        for (size_t j = 1; path_below(managers[i][0], in_home) && j < SB_COUNT(managers[i]) && managers[i][j];
-             j++)
-            add(self, toolchains, path_join(self->arena, home, managers[i][j]));
-    // ~/.local is a prefix by convention, and holds every program's data too.
-    bool may_be_prefix = text_equal(path_name(entry), "bin") && !text_equal(path_name(parent), ".local");
-    for (size_t i = 0; may_be_prefix && i < SB_COUNT(prefix_marks); i++)
-        if (exists(self, path_join(self->arena, parent, prefix_marks[i])))
-            add(self, toolchains, parent);
-    if (text_equal(path_name(entry), ".bin") && text_equal(path_name(parent), "node_modules"))
-        add(self, toolchains, parent);
+    for (size_t i = 0; i < SB_COUNT(managers); i++)
+        if ((in_home && path_below(managers[i][0].usual, in_home)) ||
+            (self->moved[i] && path_below(self->moved[i], entry)))
+            add_place(self, toolchains, &managers[i][1], NULL);
+    if (is_system(self, entry)) {
+        // A distribution's rustup keeps its toolchains in the home all the same.
+        if (exists(self, path_join(self->arena, entry, "rustup")))
+            add_place(self, toolchains, &(place){RUSTUP}, NULL);
+        return;
+    }
+    add(self, toolchains, installation_of(self->arena, entry));
     add(self, toolchains, entry);
 }
 
-void toolchains_find(sb_arena *arena, const sb_site *site, const sb_parsed_policy *policy, sb_view_plan *plan)
+void toolchains_find(sb_arena *arena, const sb_site *site, const sb_parsed_policy *policy,
+                     sb_texts caller_environment, sb_view_plan *plan)
 {
-    search self = {arena, site, policy};
-    const char *path = "";
-    SB_EACH(variable, plan->environment)
-        path = text_starts_with(*variable, "PATH=") ? *variable + strlen("PATH=") : path;
-    for (size_t size; *path; path += size + (path[size] == ':')) {
+    search self = {arena, site, policy, caller_environment, plan};
+    for (size_t i = 0; i < SB_COUNT(managers); i++)
+        self.moved[i] = moved_path(&self, &managers[i][0]);
+    const char *path = environment_value(plan->environment, "PATH");
+    for (size_t size; path && *path; path += size + (path[size] == ':')) {
         size = strcspn(path, ":");
         if (*path == '/')
-            add_path_entry(&self, path_tidy(arena, arena_copy(arena, path, size)), &plan->toolchains);
+            add_path_entry(&self, path_tidy(arena, arena_copy(arena, path, size)));
     }
     for (size_t i = 0; i < SB_COUNT(caches); i++)
-        if (!policy->narrows_runtimes || texts_include(policy->runtimes, caches[i][0]))
-            add(&self, &plan->caches, path_join(arena, site->home, caches[i][1]));
+        if (!policy->narrows_runtimes || texts_include(policy->runtimes, caches[i].runtime))
+            add_place(&self, &plan->caches, &caches[i].place, caches[i].inside);
+    plan->host_hidden.capacity = plan->host_hidden.count; // its items are still the policy's
+    for (size_t i = 0; i < SB_COUNT(credentials); i++)
+        if (moved_path(&self, &credentials[i]))
+            SB_PUSH(arena, &plan->host_hidden, moved_path(&self, &credentials[i]));
 }

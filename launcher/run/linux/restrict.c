@@ -9,6 +9,7 @@
 #include <linux/securebits.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 long restrict_landlock_abi(void)
@@ -17,7 +18,20 @@ long restrict_landlock_abi(void)
     return abi >= LANDLOCK_ABI_WITH_RENAMES ? abi : 0;
 }
 
-static SB_RESULT keep_to_view(const sb_site *site)
+// A cache outside the home stands in a directory of our own making, where its tool keeps locks and logs.
+static SB_RESULT allow_cache(const landlock_set *set, const char *path)
+{
+    OS_SCOPED os_dir cache = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct stat root, above;
+    if (cache == OS_NONE)
+        return SB_OK;
+    OS_SCOPED os_dir parent = openat(cache, "..", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    bool ours = stat("/", &root) == 0 && fstat(parent, &above) == 0 && above.st_dev == root.st_dev &&
+                above.st_ino != root.st_ino;
+    return landlock_allow(set, ours ? parent : cache, true, LANDLOCK_ALL);
+}
+
+static SB_RESULT keep_to_view(const sb_site *site, const sb_view_plan *plan)
 {
     const struct {
         const char *path;
@@ -35,6 +49,8 @@ static SB_RESULT keep_to_view(const sb_site *site)
         if (tree != OS_NONE)
             SB_TRY(landlock_allow(&set, tree, true, trees[i].access));
     }
+    SB_EACH(path, plan->caches)
+        SB_TRY(allow_cache(&set, *path));
     return landlock_enforce(&set);
 }
 
@@ -62,7 +78,7 @@ sb_error restrict_to_view(const sb_site *site, const sb_view_plan *plan)
     SB_TRY(limit_processes(plan->processes));
     SB_TRY(seccomp_forbid_new_privileges());
     if (restrict_landlock_abi())
-        SB_TRY(keep_to_view(site));
+        SB_TRY(keep_to_view(site, plan));
     SB_TRY(drop_capabilities());
     return seccomp_enforce(&seccomp_command);
 }

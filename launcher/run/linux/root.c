@@ -6,6 +6,7 @@
 #include "common/paths/path.h"
 #include "launcher/linux/system_trees.h"
 #include "launcher/run/linux/credentials.h"
+#include "launcher/run/linux/linked_programs.h"
 #include "launcher/run/linux/overlay.h"
 #include "launcher/run/linux/skeleton.h"
 
@@ -161,10 +162,14 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     // Nobody asked for these by name, and a run that lacks one is no less safe.
     SB_EACH(path, plan->toolchains)
         sb_ignore(expose(root, *path, NULL));
+    root->linked = linked_programs_find(&site->arena, site, plan);
+    SB_EACH(path, root->linked)
+        sb_ignore(expose(root, *path, NULL));
     SB_EACH(path, plan->caches)
         sb_ignore(expose(root, *path, overlay_throwaway_store(&site->arena, plan)));
     sb_texts hidden = plan->host_hidden;
     credentials_find_beside(&site->arena, plan->toolchains, &hidden);
+    credentials_find_beside(&site->arena, root->linked, &hidden);
     SB_EACH(path, hidden)
         mask(root, site_resolve(&site->arena, *path));
     os_handle view;
@@ -218,6 +223,7 @@ sb_error root_check_masks(sb_root *root, const sb_view_plan *plan)
             SB_PUSH(arena, &paths, each->path);
     SB_TRY(error_wrap(credentials_find(arena, &paths), SB_STALE_VIEW, "the view cannot be checked"));
     credentials_find_beside(arena, plan->toolchains, &paths);
+    credentials_find_beside(arena, root->linked, &paths);
     SB_EACH(path, paths)
         if (!is_covered(root, *path))
             return error_new(SB_STALE_VIEW, "%s has changed since the view was built", *path);

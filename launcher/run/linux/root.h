@@ -9,6 +9,7 @@ typedef struct {
     sb_site *site;
     SB_LIST(struct placement) placements;
     SB_LIST(struct cover) covers; // what the masked paths lead to inside
+    sb_texts linked;              // shown for the links on PATH
     uint64_t private_device;
 } sb_root;
 
