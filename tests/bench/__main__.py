@@ -4,13 +4,14 @@ import argparse
 import os
 import platform
 import pwd
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from . import builds, commits, history, runs
+from . import builds, commits, history, page, runs, streams
 from .report import HEADING
 from .workbench import CommandFailed, Workbench
 
@@ -18,7 +19,11 @@ BENCHMARKS = {
     "run": runs.small_project,
     "run-large": runs.large_project,
     "build": builds.c_build,
-    "commit": commits.against_rsync,
+    "npm-install": builds.npm_install,
+    "stdout": streams.through_stdout,
+    "commit": commits.thousand_files,
+    "commit-many": commits.ten_thousand_files,
+    "new-file": commits.new_large_file,
     "large-file": commits.large_file,
     "scaling": commits.scaling,
     "history": history.long_history,
@@ -32,48 +37,70 @@ def parse_options():
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {' '.join(BENCHMARKS)}")
     parser.add_argument("--rounds", type=int, help="at most this many rounds of each measurement")
     parser.add_argument("--directory", default="/var/tmp", help="on the disk to measure (default: /var/tmp)")
+    parser.add_argument("--publish", action="store_true", help="put the figures in docs/performance.md")
     options = parser.parse_intermixed_args()
     for name in set(options.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {name}")
     if options.rounds is not None and options.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if options.publish and (options.names or options.rounds):
+        parser.error("--publish takes a whole run")
     return options
 
 
 def leave_root(top):
     """Root skips permission checks, and so measures other paths than a user takes."""
     nobody = pwd.getpwnam("nobody")
-    subprocess.run(["chown", "-R", f"{nobody.pw_uid}:{nobody.pw_gid}", top], check=True)
+    subprocess.run(["chown", "-hR", f"{nobody.pw_uid}:{nobody.pw_gid}", top], check=True)
     os.setgroups([])
     os.setgid(nobody.pw_gid)
     os.setuid(nobody.pw_uid)
 
 
-def measure(top, options):
+def describe_machine(top):
     volume = subprocess.check_output(["df", "--output=fstype", top], text=True).split()[-1]
-    print(f"Linux {platform.release()}, {os.cpu_count()} cores, {volume}, load {os.getloadavg()[0]:.1f}")
-    print(f"Times are medians of alternating rounds.\n\n{HEADING}")
-    missed = False
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
+    peer = subprocess.check_output(["bwrap", "--version"], text=True).strip()
+    return f"{processor}, {os.cpu_count()} cores, Linux {platform.release()}, {volume}, {peer}."
+
+
+def measure(top, options, documents):
+    machine, rows = describe_machine(top), []
+    print(f"{machine} Load {os.getloadavg()[0]:.1f}.\nTimes are medians of alternating rounds.\n\n{HEADING}")
     for name in options.names or BENCHMARKS:
         with tempfile.TemporaryDirectory(dir=top) as directory:
             for row in BENCHMARKS[name](Workbench(top, Path(directory), options.rounds)):
                 print(row, flush=True)
-                missed |= row.missed
-    return int(missed)
+                rows.append(row)
+    if documents:
+        texts = page.with_figures(documents[0].read(), machine, rows), page.chart(rows)
+        for file, text in zip(documents, texts, strict=True):
+            with file:
+                file.truncate(0)
+                file.write(text)
+    return int(any(row.missed for row in rows))
+
+
+def open_documents():
+    """While they can still be written."""
+    files = [(builds.CHECKOUT / f"docs/performance.{kind}").open("a+") for kind in ("md", "svg")]
+    files[0].seek(0)
+    return files
 
 
 def main():
     options = parse_options()
+    documents = open_documents() if options.publish else None
     with tempfile.TemporaryDirectory(prefix="ysb-bench-", dir=options.directory) as directory:
         top = Path(directory).resolve()
         shutil.copytree(options.prefix, top / "prefix")
-        shutil.copytree(options.tools, top / "tools")
+        shutil.copytree(options.tools, top / "tools", symlinks=True)
         builds.copy_sources(top / "sources")
         os.chdir(top)
         if os.geteuid() == 0:
             leave_root(top)
         try:
-            return measure(top, options)
+            return measure(top, options, documents)
         except CommandFailed as failure:
             return str(failure)
 

@@ -1,19 +1,20 @@
-"""A real C build inside the sandbox and outside: this project's own fswriter."""
+"""Real work inside the sandbox and outside: building this project's own fswriter, and installing packages."""
 
+import os
 import shutil
 from pathlib import Path
 
 from .report import time_row
 
+CHECKOUT = Path(__file__).resolve().parents[2]
 SOURCES = ["Makefile", "mk", "scripts", "common", "fswriter"]
 
 
 def copy_sources(destination):
     """Called while the checkout can still be read."""
-    checkout = Path(__file__).resolve().parents[2]
     destination.mkdir()
     for name in SOURCES:
-        (shutil.copytree if (checkout / name).is_dir() else shutil.copy2)(checkout / name, destination / name)
+        (shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy2)(CHECKOUT / name, destination / name)
 
 
 def c_build(bench):
@@ -30,3 +31,29 @@ def c_build(bench):
 
     times = bench.medians(7, inside, outside)
     yield time_row("build fswriter with make -j2, against outside", times["inside"], times["outside"], 1.05)
+
+
+def npm_install(bench):
+    project = bench.tools / "web_project"
+    shutil.copytree(project / "cache", bench.directory / "home/.npm")
+
+    def installing(name, start):
+        def contender():
+            workspace = bench.fresh("workspace")
+            for manifest in "package.json", "package-lock.json":
+                shutil.copy(project / manifest, workspace)
+            bench.fresh("state")
+            bench.time(bench.ysb(workspace, "run", "--commit", "--", "touch", f"{workspace}/warm"))
+            os.sync()
+            npm = ["npm", "install", "--offline", "--no-audit", "--no-fund", "--prefix", workspace]
+            seconds = bench.time([*start(workspace), *npm])
+            assert (workspace / "node_modules/webpack/package.json").exists()
+            return {name: seconds}
+
+        return contender
+
+    inside = installing("inside", lambda workspace: bench.ysb(workspace, "run", "--commit", "--"))
+    times = bench.medians(7, inside, installing("outside", lambda _: []))
+    yield time_row(
+        "offline npm install and its commit, against outside", times["inside"], times["outside"], 1.3
+    )

@@ -24,8 +24,8 @@ def require_equal(bench, expected, workspace):
     bench.time(["diff", "-rq", "--exclude=warm", "--exclude=*~", expected, workspace])
 
 
-def against_rsync(bench):
-    files, size = 1000, 8 * KIB
+def commit_of(bench, files, rounds):
+    size = 8 * KIB
     old, new = bench.tree("old", files, size), bench.tree("new", files, size, seed=1)
 
     def ours():
@@ -43,13 +43,55 @@ def against_rsync(bench):
         require_equal(bench, new, workspace)
         return {"rsync": seconds}
 
-    times = bench.medians(15, ours, rsync)
-    yield time_row("commit 1,000 files of 8 KiB, against rsync", times["commit"], times["rsync"], 0.5)
-    yield time_row("  run and commit together", times["both"], times["rsync"])
+    def git_apply():
+        workspace = old_workspace(bench, files, size)
+        seconds = bench.time(["git", "-C", workspace, "apply", "-p2", bench.directory / "patch"])
+        require_equal(bench, new, workspace)
+        return {"git": seconds}
+
+    bench.time(["sh", "-c", f"cd {bench.directory}; git diff --no-index old new > patch; test $? = 1"])
+    return bench.medians(rounds, ours, rsync, git_apply)
+
+
+def commit_rows(label, times, rsync_target, git_target=None):
+    yield time_row(f"{label}, against rsync", times["commit"], times["rsync"], rsync_target)
+    yield time_row("  against git apply", times["commit"], times["git"], git_target)
+    yield time_row("  with its run, against rsync", times["both"], times["rsync"])
     yield time_row("  undo, against its commit", times["undo"], times["commit"], 1.5)
-    workspace = old_workspace(bench, files, size)
+
+
+def ten_thousand_files(bench):
+    yield from commit_rows("commit 10,000 files of 8 KiB", commit_of(bench, 10_000, 3), 0.33)
+
+
+def thousand_files(bench):
+    yield from commit_rows("commit 1,000 files of 8 KiB", commit_of(bench, 1000, 11), 0.25, 1.0)
+    workspace, new = old_workspace(bench, 1000, 8 * KIB), bench.directory / "new"
     steps = [bench.ysb(workspace, step) for step in ("changes", "diff", "commit", "undo")]
     yield from memory_rows("  memory", bench.peaks(copy_in(bench, new, workspace), *steps), 8)
+
+
+def new_large_file(bench):
+    source = bench.directory / "source"
+    source.write_bytes(os.urandom(256 * KIB**2))
+
+    def writing(name, start, *words):
+        def contender():
+            workspace = old_workspace(bench, 200, KIB)
+            copy = ["dd", f"if={source}", f"of={workspace}/new", "bs=1M", "status=none", *words]
+            seconds = bench.time([*start(workspace), *copy])
+            bench.time(["cmp", source, workspace / "new"])
+            return {name: seconds}
+
+        return contender
+
+    ours = writing(
+        "ours", lambda workspace: bench.ysb(workspace, "run", "--commit", "--allow-read", source, "--")
+    )
+    times = bench.medians(7, ours, writing("outside", lambda _: [], "conv=fsync"))
+    yield time_row(
+        "run and commit a new 256 MiB file, against dd with fsync", times["ours"], times["outside"], 1.2
+    )
 
 
 def large_file(bench):

@@ -25,7 +25,12 @@ def milliseconds(seconds):
 
 
 def time_row(label, ours, against, target=None):
-    row = Row(label, milliseconds(ours), milliseconds(against), f"{ours / against:.2f}x")
+    row = Row(
+        label,
+        milliseconds(ours),
+        milliseconds(against),
+        f"{ours / against:.{2 if ours > against / 10 else 3}f}x",
+    )
     if target:
         row.target, row.missed = f"{target}x", ours / against > target
     return row

@@ -1,5 +1,6 @@
 """What it costs to enter and leave the sandbox."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -37,6 +38,27 @@ def time_runs(bench, workspace, rounds):
     return times | bench.medians(rounds // 5, first_run)
 
 
+def other_sandboxes(bench, workspace):
+    """Each as npm installs it, with its own defaults. Neither gives a private view or hides .env."""
+    tools = bench.tools / "peers/node_modules/.bin"
+    commands = {
+        "ours": bench.ysb(workspace, "run", "--", "true"),
+        "sandbox-runtime": [tools / "srt", "-c", "true"],
+        "codex sandbox": [tools / "codex", "sandbox", "--", "true"],
+    }
+    with contextlib.chdir(workspace):
+        times = bench.medians(
+            15, *(lambda name=name: {name: bench.time(commands[name])} for name in commands)
+        )
+    for name, target in ("sandbox-runtime", 0.02), ("codex sandbox", 0.15):
+        yield time_row(f"  against {name}", times["ours"], times[name], target)
+
+
+def add_secrets(workspace):
+    for name in ".env", "part0/unit3/.env.local", "part0/unit7/server.key":
+        (workspace / name).write_text("secret")
+
+
 def peaks_of_runs(bench, workspace):
     run = bench.ysb(workspace, "run", "--", "true", state="weighed-state")
     return bench.peaks(run, run)
@@ -45,7 +67,8 @@ def peaks_of_runs(bench, workspace):
 def small_project(bench):
     workspace = bench.tree("workspace", 200)
     times = time_runs(bench, workspace, 200)
-    yield time_row("run true, 200 files, against bwrap --overlay", times["ours"], times["on disk"], 1.5)
+    yield time_row("run true, 200 files, against bwrap --overlay", times["ours"], times["on disk"], 1.0)
+    yield from other_sandboxes(bench, workspace)
     yield time_row("  until every process has ended", times["ours, all"], times["on disk, all"])
     yield time_row("  against bwrap --tmp-overlay, which keeps nothing", times["ours"], times["in memory"])
     yield time_row("  first run, with a new state root", times["first"], times["on disk"])
@@ -54,9 +77,11 @@ def small_project(bench):
 
 def large_project(bench):
     workspace = bench.tree("workspace", 50_000, size=64)
+    add_secrets(workspace)
     times = time_runs(bench, workspace, 50)
     yield time_row(
-        "run true, 50,000 files in 2,500 directories, against bwrap", times["ours"], times["on disk"]
+        "run true, 50,000 files, secrets hidden, against bwrap", times["ours"], times["on disk"], 2.0
     )
+    yield from other_sandboxes(bench, workspace)
     yield time_row("  first run, with a new state root", times["first"], times["on disk"])
     yield from memory_rows("  memory", peaks_of_runs(bench, workspace), 8)

@@ -7,6 +7,14 @@ $(BENCH_TOOLS): $(BUILD)/bench/%: $(BUILD)/release/tests/bench/%.o $(BUILD)/rele
 
 $(BUILD)/bench/grow_history: $(call parts_of,release,fswriter)
 
+$(BUILD)/bench/peers/node_modules $(BUILD)/bench/web_project/node_modules: \
+        $(BUILD)/bench/%/node_modules: tests/bench/%/package.json
+	$(call step,NPM)
+	$(Q)cp $< $(@D) && cd $(@D) && npm install --silent --no-audit --no-fund --ignore-scripts \
+	    $(if $(filter web_project,$*),--cache cache --no-omit-lockfile-registry-resolved) && touch node_modules
+
+BENCH_TOOLS += $(BUILD)/bench/peers/node_modules $(BUILD)/bench/web_project/node_modules
+
 .PHONY: bench
 bench: deps-bench
 	$(Q)$(MAKE) $(JOBS) stage $(BENCH_TOOLS)
