@@ -4,6 +4,7 @@
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
+#include "fswriter/git.h"
 #include "fswriter/phases.h"
 
 #include <stdlib.h>
@@ -82,13 +83,16 @@ static void adopt(sb_file_state *state, const os_status *now)
     found.mode = state->mode;
     found.target = state->target;
     found.digest = state->digest;
+    found.entries = state->entries;
     *state = found;
 }
 
 static SB_RESULT check_entry(pass_worker *worker, pass_entry *entry)
 {
     const sb_change *change = entry->change;
-    entry->conflicts = change && change->stale;
+    // An object that an undo spared has no copy to come back from.
+    bool lost = entry->was_skipped && entry->op.to.kind == OS_FILE;
+    entry->conflicts = !entry->op.skipped && (lost || (change && change->stale));
     if (entry->new_parent || entry->op.skipped || entry->conflicts)
         return SB_OK;
     os_dir parent;
@@ -101,7 +105,8 @@ static SB_RESULT check_entry(pass_worker *worker, pass_entry *entry)
     entry->parent_inode = around.inode;
     entry->parent_birth = around.birth;
     entry->parent_mode = around.mode;
-    if (change && (change->parent_inode != around.inode || change->parent_birth != around.birth))
+    if (change && !entry->in_object_store &&
+        (change->parent_inode != around.inode || change->parent_birth != around.birth))
         return SB_OK;
     bool holds;
     SB_TRY(check_target(worker->pass, entry, parent, &now, &holds));
@@ -138,6 +143,7 @@ static SB_RESULT relate_to_parents(sb_pass *pass)
         entry->op.skipped = false;
         if (!entry->new_parent)
             SB_TRY(skip_what_is_so_already(pass, &cursor, entry));
+        SB_TRY(git_spare_object(pass, &cursor, entry));
     }
     return SB_OK;
 }
@@ -147,7 +153,7 @@ static SB_RESULT will_be_empty(const sb_pass *pass, const char *path, bool *empt
     SB_SCOPED_ARENA arena = {0};
     OS_SCOPED os_dir dir = OS_NONE;
     os_entries inside = {0};
-    SB_TRY(error_unless(os_open_beneath(pass->workspace, path, &dir), SB_NOT_FOUND));
+    SB_TRY(error_unless(tree_open(pass->workspace, path, &dir), SB_NOT_FOUND));
     if (dir != OS_NONE)
         SB_TRY(os_list(&arena, dir, &inside));
     *empty = true;
@@ -202,7 +208,9 @@ static void add_read_only_parents(sb_pass *pass)
 
 sb_error pass_check(sb_pass *pass)
 {
+    SB_TRY(git_check_locks(pass));
     SB_TRY(relate_to_parents(pass));
+    git_accept_equivalents(pass);
     SB_TRY(pass_each(pass, os_cores(), 64, check_entry));
     SB_TRY(check_removed_directories(pass));
     SB_TRY(pass_conflicts(pass));

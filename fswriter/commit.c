@@ -1,12 +1,14 @@
 // From an approved draft to a pass.
 #include "common/base/digest.h"
 #include "common/base/text.h"
+#include "common/git/stand_in.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/paths/policy.h"
 #include "common/paths/rules.h"
 #include "common/store/tree.h"
 #include "fswriter/aliases.h"
+#include "fswriter/git.h"
 #include "fswriter/part.h"
 #include "fswriter/phases.h"
 #include "fswriter/requests.h"
@@ -39,7 +41,12 @@ static objections object(const sb_session *session, const sb_draft *draft, const
     SB_EACH(change, draft->changes) {
         rule_verdict verdict = rules_judge_change(&by_stored, change) |
                                rules_judge_change(&by_given, change) | aliases_judge(aliases, change);
-        if (change->hidden || verdict & RULE_BARRED || hides_secret(&cursor, change, verdict))
+        // What stood in for a secret may be replaced whenever the real file is the same.
+        bool hidden = change->stand_in ? !git_stand_in_holds(&cursor, change) ||
+                                             (change->hidden && change->before.kind == OS_DIRECTORY)
+                                       : change->hidden || hides_secret(&cursor, change, verdict);
+        verdict &= change->stand_in ? (rule_verdict)~RULE_SECRET : 0xff;
+        if (hidden || verdict & RULE_BARRED)
             SB_PUSH(arena, &found.hidden, change->path);
         if (change->denied || verdict & RULE_DENIED)
             SB_PUSH(arena, &found.denied, change->path);
@@ -71,6 +78,7 @@ static SB_RESULT check_draft(const sb_session *session, const sb_commit_draft *r
 static SB_RESULT check_approval(const sb_session *session, const sb_commit_draft *request,
                                 const sb_draft *draft, const sb_policy *policy)
 {
+    SB_TRY(git_use_root(session, git_root_of_draft(draft, draft->changes)));
     alias_set aliases = {0};
     SB_TRY(aliases_find(session->arena, &session->writer->site, draft, policy, &aliases));
     objections found = object(session, draft, policy, &aliases);
@@ -100,6 +108,7 @@ static sb_transaction new_record(const sb_session *session, const sb_commit_draf
                  .policy_fingerprint = rules_fingerprint(session->arena, &draft->header.policy),
                  .owner = draft->header.owner},
         .action = ACTION_COMMIT,
+        .git_root = git_root_of_draft(draft, draft->changes),
         .ledger = session->last.ledger};
     record.info.owner.run_id = *record.info.owner.run_id ? record.info.owner.run_id : info->run_id;
     record.number = ++record.ledger.transactions;

@@ -1,5 +1,6 @@
 // fswriter: applies, undoes, recovers and expires transactions. No other role writes the workspace.
 #include "common/base/version.h"
+#include "common/git/second_root.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
 #include "fswriter/requests.h"
@@ -24,8 +25,11 @@ static SB_RESULT set_up(int argc, char **argv, sb_writer *writer)
     SB_TRY(site_area(&writer->site, AREA_DRAFTS, &writer->drafts));
     SB_TRY(site_area(&writer->site, AREA_TRANSACTIONS, &writer->transactions));
     os_close(&writer->site.state);
-    os_grant grants[] = {
-        {writer->site.workspace, true}, {writer->drafts, true}, {writer->transactions, true}};
+    git_root_join(&writer->site);
+    os_grant grants[] = {{writer->site.workspace, true},
+                         {writer->site.git_root.dir, true},
+                         {writer->drafts, true},
+                         {writer->transactions, true}};
     return os_confine(OS_ROLE_FSWRITER, grants, SB_COUNT(grants));
 }
 

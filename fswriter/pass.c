@@ -1,6 +1,7 @@
 #include "common/os/attributes.h"
 #include "common/os/system.h"
 #include "common/os/volume.h"
+#include "fswriter/git.h"
 #include "fswriter/phases.h"
 
 sb_pass pass_new(sb_session *session, const sb_transaction *record)
@@ -75,6 +76,7 @@ static SB_RESULT apply(sb_pass *pass)
     SB_TRY(open_pass(pass));
     SB_TRY(blame_source(pass, pass_stage(pass)));
     SB_TRY(blame_source(pass, barrier_staged(pass)));
+    SB_TRY(git_check_locks(pass));
     SB_TRY(modes_open(pass, false));
     SB_TRY(pass_swap(pass));
     SB_TRY(barrier_swapped(pass));
@@ -137,6 +139,7 @@ static void drop_passing(sb_pass *pass)
 
 sb_error pass_run(sb_pass *pass)
 {
+    SB_TRY(git_use_root(pass->session, pass->record.git_root));
     pass->record.local_slots = !os_same_mount(pass->workspace, pass->session->shelf);
     sb_error error = attempt(pass);
     if (!error_is(error, SB_CROSS_DEVICE) || pass->record.local_slots ||

@@ -31,6 +31,7 @@ typedef struct pass_entry {
     bool new_parent;                 // this pass creates it
     bool source_copied;              // the `copied` of the pass that this one reverses
     bool was_skipped;                // and its `skipped`
+    bool in_object_store;
     bool keeps_time;
     bool flushes_parent; // for itself and the siblings that follow
     bool conflicts;

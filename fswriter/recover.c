@@ -2,6 +2,7 @@
 // same: both work from the plan on the disk.
 #include "common/base/text.h"
 #include "common/paths/path.h"
+#include "fswriter/git.h"
 #include "fswriter/phases.h"
 
 enum { NAMED_MAX = 3 };
@@ -148,6 +149,9 @@ sb_error pass_recover(sb_session *session, bool keep_current, sb_outcome *outcom
         return SB_OK;
     SCOPED_PASS pass = pass_new(session, &session->last);
     bool ended = pass.record.step == STEP_COMMITTED || pass.record.step == STEP_ABORTED;
+    if (!ended)
+        SB_TRY(error_wrap(git_use_root(session, pass.record.git_root), SB_RECOVERY_REQUIRED,
+                          "an unfinished transaction cannot be rolled back"));
     sb_error error = load(&pass);
     if (error && !ended && error->code != SB_NEWER_FORMAT)
         return error_remedy(

@@ -1,6 +1,8 @@
 #include "fswriter/session.h"
 
+#include "common/git/layout.h"
 #include "common/os/system.h"
+#include "common/store/tree.h"
 
 sb_error session_begin_upkeep(const sb_call *call, const char *workspace_id, sb_session *session)
 {
@@ -19,6 +21,9 @@ sb_error session_begin(const sb_call *call, sb_session *session)
     SB_TRY(os_lock(site->workspace, true));
     session->workspace = site->workspace;
     SB_TRY(site_check_workspace(site));
+    tree_graft(site->workspace, site->git_root.path ? site->git_root.dir : OS_NONE);
+    if (!tree_open(site->workspace, GIT_DIR, &session->repository))
+        SB_TRY(os_lock(session->repository, true));
     return session_begin_upkeep(call, site->workspace_id, session);
 }
 
@@ -28,6 +33,7 @@ void session_end(sb_session *session)
         sb_ignore(SB_TELL(&session->writer->journal, &(sb_release){}));
     if (session->workspace != OS_NONE)
         os_unlock(session->workspace);
+    os_close(&session->repository);
     os_close(&session->shelf);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     sb_arena *arena;
     const char *workspace_id;
     os_dir workspace;    // borrowed; OS_NONE for upkeep of the state root alone
+    os_dir repository;   // locked: worktrees that share it are different workspaces
     os_dir shelf;        // transactions/WORKSPACE_ID
     sb_transaction last; // the history's last record
 } sb_session;
@@ -23,7 +24,7 @@ typedef struct {
 typedef SB_LIST(sb_transaction) transaction_list;
 
 #define SCOPED_SESSION __attribute__((cleanup(session_end))) sb_session
-#define NO_SESSION ((sb_session){.workspace = OS_NONE, .shelf = OS_NONE})
+#define NO_SESSION ((sb_session){.workspace = OS_NONE, .repository = OS_NONE, .shelf = OS_NONE})
 
 // Waits for other writers, whichever state root they use.
 SB_RESULT session_begin(const sb_call *call, sb_session *session);

@@ -4,6 +4,7 @@
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
+#include "fswriter/git.h"
 #include "fswriter/phases.h"
 
 // Takes what a new entry of the real parent would inherit. Below a new directory that is the same.
@@ -72,6 +73,8 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
         return error_wrap(unreadable, unreadable->code, "its copy of %s", entry->op.path);
     if (entry->change)
         SB_TRY(draft_check_content(entry->change, &status));
+    if (git_restores_credentials(entry))
+        return git_stage_config(worker, entry, *source, staged);
     if (status.links == 1 && (!entry->change || status.size >= DRAFT_LINK_MIN)) {
         sb_error error = os_add_name(dir, name, pass->slots, slot.text);
         *linked = !error;
@@ -132,6 +135,7 @@ static SB_RESULT stage_new(pass_worker *worker, pass_entry *entry)
     }
     os_status status;
     SB_TRY(staged == OS_NONE ? os_status_at(pass->slots, slot.text, &status) : os_status_of(staged, &status));
+    to->size = git_restores_credentials(entry) ? status.size : to->size;
     to->inode = status.inode;
     to->birth = status.birth;
     to->mtime = status.mtime;

@@ -119,3 +119,9 @@ bool git_is_bookkeeping(const char *path)
 {
     return find_at_top(path, is_bookkeeping) != NULL;
 }
+
+bool git_is_own_directory(const char *name)
+{
+    return is_bookkeeping(name) || text_equal(name, "hooks") || text_equal(name, "worktrees") ||
+           text_equal(name, "remotes") || text_equal(name, "svn") || text_equal(name, "annex");
+}

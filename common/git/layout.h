@@ -14,5 +14,7 @@ size_t git_store_owner(const char *path);
 bool git_is_index(const char *path);
 bool git_is_config(const char *path);
 bool git_is_lock(const char *path);
+// Whether a directory of this name, at the top of a git directory, is one that git makes.
+bool git_is_own_directory(const char *name);
 // Whether it is part of git's own bookkeeping, which neither runs nor redirects anything.
 bool git_is_bookkeeping(const char *path);

@@ -14,6 +14,8 @@
 #define DRAFT_LAYER_MARK "followed" // how far a named draft's content has followed its history
 // Writes to package caches, where the system cannot keep them in memory.
 #define DRAFT_CACHES "caches" // in DRAFT_SCRATCH
+// Writes to the second root, until the draft is sealed.
+#define DRAFT_GIT_LAYER "git" // in DRAFT_SCRATCH
 
 // A commit links a file of this size or more instead of copying it, and so may change its time.
 #define DRAFT_LINK_MIN SB_MIB

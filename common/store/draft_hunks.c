@@ -45,8 +45,8 @@ sb_error change_hunks_read(draft_files *files, const sb_change *change, change_h
         !lines_split(&found->arena, new, &found->after))
         return SB_OK;
     found->hunks = hunks_find(&found->arena, found->before, found->after);
-    found->separable =
-        !gone && change->before.kind == change->after.kind && !change->hidden && !is_gits(change->path);
+    found->separable = !gone && change->before.kind == change->after.kind && !change->hidden &&
+                       !change->stand_in && !is_gits(change->path);
     return SB_OK;
 }
 

@@ -39,6 +39,13 @@ sb_error baseline_finish(baseline_store *store)
     return SB_OK;
 }
 
+sb_error baseline_keep_bytes(baseline_store *store, sb_bytes bytes, sb_change *change)
+{
+    buffer_add(&store->unwritten, bytes.data, bytes.size);
+    change->baseline_end = bytes.size ? store->written + store->unwritten.size : 0;
+    return store->unwritten.size >= BATCH ? baseline_finish(store) : SB_OK;
+}
+
 static SB_RESULT keep_text(baseline_store *store, os_dir workspace_dir, const char *name, sb_change *change)
 {
     if (change->stale || change->before.kind != OS_FILE || !change->before.size ||
@@ -53,9 +60,7 @@ static SB_RESULT keep_text(baseline_store *store, os_dir workspace_dir, const ch
                     store->scratch.size != now.size;
     if (change->stale || text_is_binary(buffer_bytes(&store->scratch)))
         return SB_OK;
-    buffer_add(&store->unwritten, store->scratch.data, store->scratch.size);
-    change->baseline_end = store->written + store->unwritten.size;
-    return store->unwritten.size >= BATCH ? baseline_finish(store) : SB_OK;
+    return baseline_keep_bytes(store, buffer_bytes(&store->scratch), change);
 }
 
 // A change to one of a file's other names moves its ctime. Only its bytes can show that this is no edit.

@@ -18,5 +18,7 @@ typedef struct {
 SB_RESULT baseline_is_same(os_dir workspace_dir, os_dir draft_dir, const char *name, bool *same);
 // Sets `baseline_end` if the old file is small text, and `stale` if it changed under us.
 SB_RESULT baseline_keep(baseline_store *store, os_dir workspace_dir, const char *name, sb_change *change);
+// The same for the bytes of a stand-in.
+SB_RESULT baseline_keep_bytes(baseline_store *store, sb_bytes bytes, sb_change *change);
 SB_RESULT baseline_finish(baseline_store *store);
 void baseline_release(baseline_store *store);

@@ -1,10 +1,12 @@
 #include "launcher/draft/compare.h"
 
 #include "common/base/text.h"
+#include "common/git/layout.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
 #include "common/store/tree.h"
 #include "launcher/draft/baseline.h"
+#include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/layer.h"
 #include "launcher/draft/limits.h"
 
@@ -186,7 +188,9 @@ static SB_RESULT read_old(walk *self, const char *name, const listed_entry *old,
     os_dir dir = trail_top(&self->workspace);
     os_status now = {OS_ABSENT};
     if (top(self)->in_workspace)
-        SB_TRY(error_unless(os_status_at(dir, name, &now), SB_PERMISSION));
+        SB_TRY(error_unless(old && old->kind == OS_DIRECTORY ? trail_status(&self->workspace, name, &now)
+                                                             : os_status_at(dir, name, &now),
+                            SB_PERMISSION));
     const survey_dir *inner = survey_child(top(self)->old, old);
     if (inner) {
         const sb_listing *listing = inner->listing;
@@ -210,9 +214,31 @@ static SB_RESULT read_old(walk *self, const char *name, const listed_entry *old,
     return SB_OK;
 }
 
+// A repository that loses its configuration would lose the credentials, so that stays hidden.
+static const stand_in *stand_in_shown(const walk *self, const sb_change *change)
+{
+    const char *path = buffer_text(&self->path);
+    return change->after.kind != OS_FILE && git_is_config(path) ? NULL
+                                                                : stand_ins_find(&self->run->survey, path);
+}
+
+// The survey has the second root under this name.
+static SB_RESULT find_git_file(const walk *self, listed_entry *file)
+{
+    os_status status;
+    SB_TRY(os_status_at(trail_top(&self->workspace), GIT_DIR, &status));
+    *file = (listed_entry){status.inode, .kind = OS_FILE};
+    return SB_OK;
+}
+
 static SB_RESULT is_no_change(const walk *self, const char *name, const sb_change *change, bool *same)
 {
     const sb_file_state *before = &change->before, *after = &change->after;
+    if (change->stand_in && before->kind != OS_DIRECTORY)
+        return stand_in_is_unchanged(stand_in_shown(self, change), trail_top(&self->draft), after, same);
+    *same = before->entries.size && bytes_equal(before->entries, after->entries);
+    if (*same)
+        return SB_OK;
     *same = before->kind == after->kind;
     if (!*same || before->kind == OS_ABSENT)
         return SB_OK;
@@ -229,11 +255,18 @@ static SB_RESULT is_no_change(const walk *self, const char *name, const sb_chang
 static SB_RESULT record(walk *self, const char *name, sb_change *change, size_t *index)
 {
     bool same;
+    if (!change->hidden && git_is_index(buffer_text(&self->path)))
+        indexes_examine(&self->run->arena, self->run->indexes,
+                        top(self)->in_workspace ? trail_top(&self->workspace) : OS_NONE,
+                        trail_top(&self->draft), buffer_text(&self->path), change);
     SB_TRY(is_no_change(self, name, change, &same));
     *index = same ? NO_CHANGE : self->run->draft.changes.count;
     if (same)
         return SB_OK;
-    SB_TRY(baseline_keep(&self->baselines, trail_top(&self->workspace), name, change));
+    if (change->stand_in && change->before.kind == OS_FILE)
+        SB_TRY(baseline_keep_bytes(&self->baselines, stand_in_shown(self, change)->content, change));
+    else
+        SB_TRY(baseline_keep(&self->baselines, trail_top(&self->workspace), name, change));
     if (change->after.kind == OS_FILE &&
         rules_step(&self->run->rules, 0, buffer_text(&self->path), false) & RULE_SUSPECT)
         change->held = rules_find_secret(trail_top(&self->draft), name);
@@ -244,16 +277,23 @@ static SB_RESULT compare_entry(walk *self, const os_entry *entry, size_t parent_
 {
     level *here = top(self);
     const listed_entry *old = survey_find(here->old, entry->name);
-    sb_change change = {.before.target = "", .hidden = survey_hides(here->old, old)};
+    sb_change change = {.before.target = "",
+                        .hidden = old && (here->old->covered || survey_hides(here->old, old))};
     bool removed;
     SB_TRY(read_new(self, entry, &change.after, &removed));
-    // What the run changed was a stand-in, and the real file has to keep its credentials.
-    if (change.hidden && change.after.kind == OS_FILE && listing_is_git_config(old)) {
-        remark(self, &self->remarks->git_config);
-        change.after = change.before;
+    listed_entry git_file;
+    if (self->run->git_file_is_plain && trail_is_at_graft(&self->workspace, entry->name) &&
+        self->levels.count == 1) {
+        SB_TRY(find_git_file(self, &git_file));
+        old = &git_file;
     }
+    const stand_in *shown = change.hidden ? stand_in_shown(self, &change) : NULL;
+    change.stand_in = shown;
+    change.hidden &= !shown;
     if (change.hidden)
         old = NULL;
+    else if (shown && shown->kind != OS_DIRECTORY)
+        change.before = stand_in_state(&self->run->arena, shown);
     else if (old || removed)
         SB_TRY(read_old(self, entry->name, old, &change));
 

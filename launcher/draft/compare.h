@@ -10,8 +10,8 @@ typedef struct {
 } seal_tally;
 
 typedef struct {
-    seal_tally special, reserved, privileged, git_config;
-    bool root_mode;
+    seal_tally special, reserved, privileged, git_objects, git_locks, git_worktrees;
+    bool root_mode, git_file;
 } seal_remarks;
 
 // Adds to the draft's changes in tree order, with `hidden` set where a surveyed secret is in the way

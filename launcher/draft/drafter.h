@@ -3,6 +3,7 @@
 
 #include "common/store/draft.h"
 #include "common/wire/serve.h"
+#include "launcher/draft/git/indexes.h"
 #include "launcher/draft/git_config.h"
 #include "launcher/draft/guard.h"
 #include "launcher/draft/live.h"
@@ -18,6 +19,8 @@ typedef struct open_run {
     sb_survey survey;
     git_repository git;
     bool would_sign; // git would sign commits outside, and has no key inside
+    held_indexes indexes;
+    bool git_file_is_plain; // `.git` in its content is about the file, not about the second root
     run_guard guard;
     sb_bytes view;   // if it was planned ahead, and has no command yet: its key
     os_file written; // by a file tool

@@ -74,6 +74,7 @@ static void look_for_secrets(open_run *run, sb_error unwatched)
 static void measure(open_run *run)
 {
     int64_t began = os_elapsed();
+    indexes_read(run->indexes);
     sb_denial verdict = limits_measure(&run->arena, &run->draft);
     run->guard.measure_at = os_elapsed() + SB_MAX(MEASURE_PERIOD, (os_elapsed() - began) * REST_FACTOR);
     if (verdict.code)

@@ -49,5 +49,7 @@ sb_denial limits_measure(sb_arena *arena, const sb_draft *draft)
     OS_SCOPED os_dir scratch = OS_NONE;
     if (!self.verdict.code && !os_open_beneath(draft->dir, DRAFT_SCRATCH, &scratch))
         sb_ignore(tree_walk(scratch, DRAFT_CACHES, &counter));
+    if (!self.verdict.code && scratch != OS_NONE)
+        sb_ignore(tree_walk(scratch, DRAFT_GIT_LAYER, &counter));
     return self.verdict;
 }

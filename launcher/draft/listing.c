@@ -1,5 +1,7 @@
 #include "launcher/draft/listing.h"
 
+#include "common/base/text.h"
+#include "common/git/layout.h"
 #include "common/paths/path.h"
 
 #include <string.h>
@@ -16,6 +18,17 @@ bool listing_is_notable(const listed_entry *entry)
            (entry->kind == OS_SYMLINK && entry->verdict & (RULE_HELD | RULE_DENIED));
 }
 
+// A bare repository may hold other worktrees and their secrets, and a run has no business with those.
+static bool is_stranger_in_git_root(const listing_order *order, const os_entry *entry)
+{
+    if (!order->has_git_root || !text_equal(buffer_text(order->path), GIT_DIR))
+        return false;
+    return entry->kind == OS_DIRECTORY
+               ? !git_is_own_directory(entry->name)
+               : entry->kind == OS_SPECIAL ||
+                     rules_step(order->rules, 0, entry->name, false) & (RULE_SECRET | RULE_SUSPECT);
+}
+
 static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry *found, sb_listing *listing,
                           listed_entry *entry)
 {
@@ -29,6 +42,8 @@ static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry
         entry->verdict |= rules_step(order->rules, order->verdict, buffer_text(order->path), true) &
                           (RULE_HIDDEN | RULE_DENIED);
     buffer_resize(order->path, parent);
+    if (is_stranger_in_git_root(order, found))
+        entry->verdict |= RULE_BARRED;
     if (found->kind == OS_DIRECTORY ||
         !(order->with_ctimes || (order->with_owners && !listing->holds_foreign)))
         return SB_OK;
@@ -52,6 +67,10 @@ sb_error listing_read(sb_arena *arena, os_dir dir, const listing_order *order, s
 
     size_t names = sizeof(sb_listing) + found.count * sizeof(listed_entry), size = names, directories = 0;
     SB_EACH(each, found) {
+        if (order->at_graft && text_equal(each->name, GIT_DIR))
+            each->kind = OS_DIRECTORY;
+        if (is_stranger_in_git_root(order, each))
+            each->kind = OS_SPECIAL; // so that no walk enters it
         size += strlen(each->name) + 1;
         directories += each->kind == OS_DIRECTORY;
     }

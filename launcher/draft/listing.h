@@ -32,6 +32,8 @@ typedef struct {
     rule_verdict verdict;
     bool with_owners;
     bool with_ctimes;
+    bool at_graft; // its `.git` stands for the second root
+    bool has_git_root;
 } listing_order;
 
 SB_RESULT listing_read(sb_arena *arena, os_dir dir, const listing_order *order, sb_listing **listing);

@@ -7,6 +7,7 @@
 #include "common/os/watch.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
+#include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/survey_cache.h"
 
 #include <string.h>
@@ -220,6 +221,7 @@ sb_error live_baseline(sb_live *live, bool lasting, sb_survey *survey)
         SB_TRY(freshen(live, &start));
         live->survey.start = start;
     }
+    stand_ins_choose(&live->survey, live->site, &live->rules);
     *survey = survey_share(&live->survey);
     return SB_OK;
 }
@@ -239,8 +241,8 @@ void live_tidy(sb_live **list, bool leaving)
     for (sb_live **link = list, *live; (live = *link);) {
         bool stays = !leaving && (live->users || link == list);
         if (live->survey.worth_saving && (!live->saved || (leaving && live->reused))) {
-            sb_ignore(
-                survey_cache_save(&live->survey, live->cache, live->site->workspace_id, live->fingerprint));
+            sb_ignore(survey_cache_save(&live->survey, live->cache, live->site->workspace_id,
+                                        survey_cache_key(&live->arena, live->site, live->fingerprint)));
             live->survey.worth_saving = false;
         }
         live->saved = true;

@@ -1,5 +1,6 @@
 // drafter: surveys the workspace, plans views, and seals and keeps drafts.
 #include "common/base/version.h"
+#include "common/git/second_root.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
 #include "launcher/draft/check_policy.h"
@@ -24,8 +25,12 @@ static SB_RESULT set_up(int argc, char **argv)
     SB_TRY(site_area(&drafter.site, AREA_DRAFTS, &drafter.drafts));
     SB_TRY(site_area(&drafter.site, AREA_CACHE, &drafter.cache));
     os_close(&drafter.site.state);
+    git_root_join(&drafter.site);
     drafter.git = git_config_of_caller(&drafter.site.arena, drafter.site.home);
-    os_grant grants[] = {{drafter.site.workspace, false}, {drafter.drafts, true}, {drafter.cache, true}};
+    os_grant grants[] = {{drafter.site.workspace, false},
+                         {drafter.site.git_root.dir, false},
+                         {drafter.drafts, true},
+                         {drafter.cache, true}};
     return os_confine(OS_ROLE_DRAFTER, grants, SB_COUNT(grants));
 }
 

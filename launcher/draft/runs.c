@@ -7,6 +7,7 @@
 #include "common/store/tree.h"
 #include "launcher/draft/drafter.h"
 #include "launcher/draft/environment.h"
+#include "launcher/draft/git/second_root.h"
 #include "launcher/draft/seal.h"
 #include "launcher/draft/toolchains.h"
 #include "launcher/draft/view_key.h"
@@ -76,6 +77,7 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
                  .command = command_summary(arena, request->argv)},
         .owner = keep_owner(arena, &request->owner),
         .workspace_id = site->workspace_id,
+        .git_root_id = site->git_root.id,
         .boot_id = os_boot_id(),
         .policy = policy->stored,
     };
@@ -158,7 +160,9 @@ static sb_view_plan describe_view(const sb_call *call, const open_run *run, cons
         .host_hidden = policy->stored.host_hidden,
         .host_exposed = policy->stored.host_exposed,
         .git_config = drafter->git.identity,
-        .substitutes = run->survey.substitutes,
+        .stand_ins = run->survey.stand_in_block,
+        .git_root = second_root_is_shown(site, run) ? site->git_root.path : "",
+        .git_root_id = site->git_root.id,
         .foreign_dirs = run->survey.foreign_dirs,
         .foreign_files = run->survey.foreign_files,
         .devices = policy->devices,
@@ -205,6 +209,8 @@ sb_error drafter_plan_view(const sb_call *call)
         run->view = key;
     else
         guard_begin(&run->guard, run->live);
+    if (!request->ahead)
+        indexes_hold(&run->arena, &run->survey, &drafter->site, &run->indexes);
     run->over = false;
     return SB_SEND(call->peer, &plan);
 }
@@ -268,6 +274,7 @@ void drafter_tidy(sb_drafter *drafter, bool leaving)
         if (run->live)
             run->live->users--;
         draft_close(&run->draft);
+        indexes_release(run->indexes);
         survey_release(&run->survey);
         sb_arena arena = run->arena;
         arena_release(&arena);

@@ -1,8 +1,12 @@
 #include "launcher/draft/seal.h"
 
 #include "common/base/text.h"
+#include "common/git/layout.h"
+#include "common/git/stand_in.h"
 #include "common/paths/path.h"
 #include "launcher/draft/compare.h"
+#include "launcher/draft/git/sealing.h"
+#include "launcher/draft/git/second_root.h"
 #include "launcher/draft/ignore.h"
 #include "launcher/draft/limits.h"
 #include "launcher/draft/links.h"
@@ -69,15 +73,20 @@ static void judge(const sb_site *site, open_run *run)
     link_view view = {site, draft->changes, &draft->header.policy};
     if (run->git.hooks)
         SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){run->git.hooks, RULE_HELD});
+    SB_EACH(path, run->git.includes)
+        SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){*path, RULE_HELD});
+    SCOPED_CURSOR workspace = cursor_at(site->workspace);
     SCOPED_JUDGE judge = {.rules = &run->rules};
     SB_EACH(change, draft->changes) {
         rule_verdict verdict = rules_judge_change(&judge, change) | verdict_through_links(run, change);
-        change->hidden |= (verdict & RULE_BARRED) != 0;
-        change->denied = verdict & RULE_DENIED;
+        change->hidden |=
+            verdict & RULE_BARRED || (change->stand_in && !git_stand_in_holds(&workspace, change));
+        change->denied = verdict & RULE_DENIED || git_change_cuts_root(site, change);
+        verdict &= change->stand_in ? (rule_verdict)~RULE_SECRET : 0xff;
         change->held =
             (change->held && verdict & RULE_SUSPECT) || verdict & (RULE_HELD | RULE_SECRET) ||
             (!(verdict & RULE_IN_GIT) && seal_arms_bare_repository(&run->survey, draft->changes, change)) ||
-
+            git_change_is_held(run, change) ||
             (change->after.kind == OS_SYMLINK && link_needs_saying(run, &view, change->path));
         draft->header.info.held += change->held;
         draft->header.info.deletions += change->after.kind == OS_ABSENT;
@@ -100,10 +109,18 @@ sb_error seal(const sb_site *site, open_run *run)
     seal_remarks remarks = {0};
     if (run->guard.verdict.code && text_equal(run->guard.verdict.code, "limit"))
         return limits_refuse(&run->guard.verdict);
+    SB_TRY(second_root_gather(site, run, &remarks));
     SB_TRY(compare_trees(site, run, &remarks));
+    git_prune_changes(site, run, &remarks);
     note(run, remarks.special, "skipped a socket, FIFO or device");
     note(run, remarks.reserved, "skipped a reserved name");
-    note(run, remarks.git_config, "skipped a change to a git configuration that holds credentials");
+    note(run, remarks.git_objects, "kept what the run removed from git's object store, which only grows");
+    note(run, remarks.git_locks, "skipped a lock that git left behind");
+    note(run, remarks.git_worktrees, "kept a worktree that git pruned because the run could not see it");
+    note(run, (seal_tally){remarks.git_file, GIT_DIR},
+         "skipped a change to the file that leads to the repository");
+    if (run->draft.header.info.exit_code && site->git_root.refusal)
+        SB_PUSH(&run->arena, &run->draft.header.info.notes, site->git_root.refusal);
     note(run, remarks.privileged, "dropped a setuid or setgid bit");
     note(run, (seal_tally){remarks.root_mode, site->workspace_path},
          "skipped a change to the workspace's own mode");
@@ -113,7 +130,8 @@ sb_error seal(const sb_site *site, open_run *run)
              "hid a directory that cannot be searched for secrets");
     if (!run->draft.changes.count)
         return SB_OK;
-    if (run->would_sign && change_find(run->draft.changes, ".git/COMMIT_EDITMSG"))
+    const char *own = site->git_root.path ? site->git_root.own : GIT_DIR;
+    if (run->would_sign && change_find(run->draft.changes, path_join(&run->arena, own, "COMMIT_EDITMSG")))
         SB_PUSH(&run->arena, &run->draft.header.info.notes, "git commits made in this run are not signed");
     judge(site, run);
     return ignore_mark(site->workspace, &run->draft);

@@ -1,25 +1,12 @@
 #include "launcher/draft/secrets.h"
 
 #include "common/base/text.h"
-#include "common/paths/git_credentials.h"
 #include "common/paths/path.h"
-#include "common/store/content.h"
 #include "common/store/tree.h"
 #include "launcher/draft/links.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-// Git cannot work without its configuration, so a run gets it without the credentials.
-static void substitute_git_config(sb_survey *survey, os_dir handle, const char *path, const char *name)
-{
-    SB_SCOPED_BUFFER config = {0}, clean = {0};
-    if (content_load(handle, name, SB_ARGUMENT_MAX, &config))
-        return;
-    git_credentials_remove(buffer_bytes(&config), &clean);
-    SB_PUSH(&survey->arena, &survey->substitutes, path_join(&survey->arena, path, name));
-    SB_PUSH(&survey->arena, &survey->substitutes, arena_text(&survey->arena, buffer_text(&clean)));
-}
 
 static void hide_file(secret_search *search, survey_dir *dir, os_dir handle, const listed_entry *entry)
 {
@@ -62,8 +49,6 @@ static SB_RESULT inspect(secret_search *search, survey_dir *dir, os_dir handle, 
         inspect_private_half(search, dir, handle, name);
     if (!hidden || entry->kind != OS_FILE)
         return SB_OK;
-    if (listing_is_git_config(entry))
-        substitute_git_config(search->survey, handle, path, name);
     hide_file(search, dir, handle, entry);
     return SB_OK;
 }

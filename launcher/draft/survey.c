@@ -1,5 +1,6 @@
 #include "launcher/draft/survey.h"
 
+#include "common/git/layout.h"
 #include "common/os/system.h"
 #include "common/os/volume.h"
 #include "common/paths/path.h"
@@ -21,6 +22,7 @@ typedef struct {
     const sb_rules *rules;
     const survey_hook *hook;
     bool with_ctimes;
+    bool has_git_root;
     int64_t began;
     int64_t newest; // of the ctimes that were recorded
     dir_trail trail;
@@ -81,8 +83,10 @@ static const sb_listing *if_fresh(const survey_dir *cached, const os_status *now
 static SB_RESULT read_afresh(walk *self, survey_dir *dir, rule_verdict verdict)
 {
     sb_listing *listing;
-    listing_order order = {self->rules, &self->path, verdict, self->survey->same_clock || !self->hook,
-                           self->with_ctimes};
+    listing_order order = {self->rules,       &self->path,
+                           verdict,           self->survey->same_clock || !self->hook,
+                           self->with_ctimes, trail_is_at_graft(&self->trail, GIT_DIR),
+                           self->has_git_root};
     SB_TRY(listing_read(&self->survey->listings->arena, trail_top(&self->trail), &order, &listing));
     self->survey->listings->size += listing->size;
     if (listing->ctime >= self->began)
@@ -110,7 +114,7 @@ static SB_RESULT list(walk *self, const level *here, const char *name, rule_verd
     if (self->hook && self->hook->every)
         SB_TRY(enter(self, dir, name, true, entered));
     if (here->cached && !here->quiet)
-        SB_TRY(os_status_at(trail_top(&self->trail), *entered ? "." : name, &status));
+        SB_TRY(trail_status(&self->trail, *entered ? "." : name, &status));
     const sb_listing *known = dir->listing =
         here->quiet ? here->cached->listing : if_fresh(here->cached, &status);
     if (known && !*entered)
@@ -219,6 +223,7 @@ static void shed_old_listings(sb_survey *survey)
 static SB_RESULT walk_all(walk *self, const sb_site *site, const survey_dir *cached)
 {
     self->trail.root = site->workspace;
+    self->has_git_root = site->git_root.path;
     self->secrets.survey = self->survey;
     SB_TRY(visit(self, (level){SB_NEW(&self->survey->arena, survey_dir, 1), cached, 0}, ".", 0));
     while (self->levels.count)
@@ -238,6 +243,7 @@ sb_error survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const
     OS_SCOPED os_file stamp = OS_NONE;
     SB_TRY(os_open_or_create(cache, "stamp", &stamp));
     SB_TRY(os_stamp(stamp, INT64_MIN, &self.began));
+    fingerprint = survey_cache_key(&self.trail.arena, site, fingerprint);
     sb_error error = walk_all(
         &self, site,
         survey->same_clock ? survey_cache_load(survey, cache, site->workspace_id, fingerprint) : NULL);
@@ -269,7 +275,7 @@ sb_survey survey_share(const sb_survey *survey)
     copy.tree->users++;
     copy.listings->users++;
     // A list without room is copied when it grows.
-    copy.hidden.capacity = copy.targets.capacity = copy.substitutes.capacity = copy.foreign_dirs.capacity = 0;
+    copy.hidden.capacity = copy.targets.capacity = copy.foreign_dirs.capacity = 0;
     return copy;
 }
 

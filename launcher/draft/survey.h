@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/store/site.h"
+#include "common/store/stand_ins.h"
 #include "launcher/draft/listing.h"
 
 typedef struct survey_dir {
@@ -39,7 +40,9 @@ typedef struct {
     int64_t start;
     sb_texts hidden; // the outermost hidden paths, each directory's together
     SB_LIST(rule_target) targets;
-    sb_texts substitutes;  // pairs: a hidden path, then what a run reads there instead
+    SB_LIST(stand_in) stand_ins; // in tree order, once they are chosen
+    sb_bytes stand_in_block;     // the same for a view's plan
+    bool stand_ins_chosen;
     sb_texts foreign_dirs; // visible, and of another owner or group
     bool foreign_files;
     sb_texts unreadable; // directories that are hidden because they cannot be searched

@@ -58,3 +58,8 @@ sb_error survey_cache_save(const sb_survey *survey, os_dir cache, const char *wo
     SB_TRY(content_replace(cache, workspace_id, buffer_bytes(&content)));
     return caches_expire_daily(cache);
 }
+
+const char *survey_cache_key(sb_arena *arena, const sb_site *site, const char *fingerprint)
+{
+    return site->git_root.path ? arena_format(arena, "%s %s", fingerprint, site->git_root.id) : fingerprint;
+}

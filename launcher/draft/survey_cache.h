@@ -9,3 +9,5 @@ const survey_dir *survey_cache_load(sb_survey *survey, os_dir cache, const char 
                                     const char *fingerprint);
 SB_RESULT survey_cache_save(const sb_survey *survey, os_dir cache, const char *workspace_id,
                             const char *fingerprint);
+// What a cache has to match: the rules' fingerprint, and the second root if there is one.
+const char *survey_cache_key(sb_arena *arena, const sb_site *site, const char *fingerprint);

@@ -24,10 +24,10 @@ def test_a_run_reads_the_configuration_without_its_credentials(repository):
 def test_a_commit_keeps_the_credentials(repository):
     repository.shell(f"git config http.extraHeader 'Authorization: {TOKEN}'")
     before = repository.read(".git/config")
-    report = repository.report("git config a.b c; touch f", "--commit")
-    assert [change["path"] for change in report["changes"]] == ["f"]
-    assert ".git/config" in report["notes"][0]
-    assert repository.read(".git/config") == before
+    repository.draft("git config a.b c")
+    assert TOKEN not in repository.ysb("diff").stdout
+    repository.commit("--allow-held")
+    assert repository.read(".git/config") == before + "[a]\n\tb = c\n"
 
 
 def test_a_repository_of_any_name_is_held(box):

@@ -37,6 +37,7 @@ extern const char *const op_names[], *const cause_names[];
     F(BOOL, named, ) \
     F(UINT, checkpoint, UINT32_MAX)
 
+// From `binary` on, see common/review/review.h.
 #define CHANGE_INFO(F) \
     F(TEXT, path, SB_PATH_MAX) \
     F(ENUM, op, op_names) \
@@ -49,7 +50,13 @@ extern const char *const op_names[], *const cause_names[];
     F(ENUM, old_kind, kind_names) \
     F(UINT, old_mode, 07777) \
     F(UINT, mode, 07777) \
-    F(UINT, size, INT64_MAX)
+    F(UINT, size, INT64_MAX) \
+    F(BOOL, binary, ) \
+    F(TEXT, renamed_from, SB_PATH_MAX) \
+    F(TEXT, renamed_to, SB_PATH_MAX) \
+    F(UINT, similarity, 100) \
+    F(TEXT, fold, SB_PATH_MAX) \
+    F(TEXT, fold_summary, SB_WORDS_MAX)
 
 #define SHOW_DIFF(F) \
     F(TEXT, draft, SB_WORDS_MAX) \
@@ -65,6 +72,7 @@ extern const char *const op_names[], *const cause_names[];
     F(STRUCT, info, draft_info) \
     F(STRUCT, owner, owner) \
     F(TEXT, workspace_id, SB_ID_MAX) \
+    F(TEXT, git_root_id, SB_ID_MAX) \
     F(TEXT, boot_id, SB_ID_MAX) \
     F(STRUCT, policy, policy) \
     F(ENUM, cause, cause_names) \
@@ -75,6 +83,7 @@ extern const char *const op_names[], *const cause_names[];
 // `stale`: the baseline was gone before the run ended. `baseline_end`: where its bytes end in the
 // draft's baselines file, if they were kept. `version` names its new file, and `old_version` the one that
 // it takes the place of. `leaves`: the path is no longer in the draft. `withheld`: a later policy hides it.
+// `stand_in`: `before` describes what the run was shown in place of a hidden file.
 #define CHANGE(F) \
     F(TEXT, path, SB_PATH_MAX) \
     F(STRUCT, before, file_state) \
@@ -90,7 +99,8 @@ extern const char *const op_names[], *const cause_names[];
     F(UINT, version, SB_ANY) \
     F(UINT, old_version, SB_ANY) \
     F(BOOL, leaves, ) \
-    F(BOOL, withheld, )
+    F(BOOL, withheld, ) \
+    F(BOOL, stand_in, )
 
 #define SB_DRAFTS_MESSAGES(M) \
     M(seal_draft, SEAL_DRAFT) \

@@ -40,7 +40,9 @@ extern const char *const verdict_names[];
     F(TEXTS, hidden, SB_PATH_MAX) \
     F(TEXTS, host_hidden, SB_PATH_MAX) \
     F(TEXTS, host_exposed, SB_PATH_MAX) \
-    F(TEXTS, substitutes, SB_ARGUMENT_MAX) \
+    F(BYTES, stand_ins, SB_STAND_INS_MAX) \
+    F(TEXT, git_root, SB_PATH_MAX) \
+    F(TEXT, git_root_id, SB_ID_MAX) \
     F(TEXTS, foreign_dirs, SB_PATH_MAX) \
     F(BOOL, foreign_files, ) \
     F(TEXTS, devices, SB_PATH_MAX) \

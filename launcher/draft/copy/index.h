@@ -9,7 +9,7 @@ typedef struct {
     uint64_t change;
 } copy_mark;
 
-typedef enum { FROM_WORKSPACE, FROM_DRAFT, FROM_SUBSTITUTE } copy_origin;
+typedef enum { FROM_WORKSPACE, FROM_DRAFT, FROM_STAND_IN } copy_origin;
 
 typedef struct {
     const char *name;

@@ -2,6 +2,7 @@
 #include "common/os/volume.h"
 #include "common/paths/path.h"
 #include "common/store/copies.h"
+#include "common/store/tree.h"
 #include "launcher/draft/copy/steps.h"
 #include "launcher/draft/layer.h"
 
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { FOLDERS_AT_A_TIME = 8, SUBSTITUTE_MODE = 0600 };
+enum { FOLDERS_AT_A_TIME = 8 };
 
 // How far a file system's time may lag behind the machine's, if it counts in seconds and if not.
 #define COARSE_LAG (3 * SB_SECOND)
@@ -165,18 +166,21 @@ static SB_RESULT from_draft(workplace *here, copy_entry *entry)
                : copy_file(here, entry, here->draft, state);
 }
 
-static SB_RESULT from_substitute(workplace *here, copy_entry *entry)
+static SB_RESULT from_stand_in(workplace *here, copy_entry *entry)
 {
-    const char *text = here->job->source->survey->substitutes.items[entry->detail];
-    if (is_current(entry, signature_of_text(text, OS_FILE)))
+    const stand_in *shown = &here->job->source->survey->stand_ins.items[entry->detail];
+    if (shown->kind == OS_SYMLINK) {
+        uint64_t source = signature_of_text((const char *)shown->content.data, OS_SYMLINK);
+        return is_current(entry, source)
+                   ? SB_OK
+                   : make_link(here, entry, (const char *)shown->content.data, here->job->began, source);
+    }
+    uint64_t source = XXH3_64bits_withSeed(shown->content.data, shown->content.size, shown->mode) | 1;
+    if (is_current(entry, source))
         return SB_OK;
-    OS_SCOPED os_file file = OS_NONE;
     SB_TRY(make_way(here, entry));
-    SB_TRY(os_create_file(here->view, entry->name, &file));
-    SB_TRY(os_write_at(file, 0, bytes_of(text)));
-    SB_TRY(os_set_mode(file, SUBSTITUTE_MODE));
-    os_close(&file);
-    return record(here, entry, signature_of_text(text, OS_FILE));
+    SB_TRY(stand_in_place(here->view, shown));
+    return record(here, entry, source);
 }
 
 static SB_RESULT settle(const workplace *here, const os_status *original)
@@ -193,8 +197,10 @@ static SB_RESULT settle(const workplace *here, const os_status *original)
 
 static SB_RESULT open_original(workplace *here, os_status *status)
 {
-    sb_error error =
-        os_open_mounted(here->job->source->site->workspace, here->folder->path, &here->workspace);
+    os_dir root = here->job->source->site->workspace;
+    const char *path = here->folder->path;
+    tree_follow_graft(&root, &path);
+    sb_error error = os_open_mounted(root, path, &here->workspace);
     if (error)
         return error_unless(error_unless(error, SB_NOT_FOUND), SB_PERMISSION);
     return os_status_of(here->workspace, status);
@@ -213,7 +219,7 @@ static SB_RESULT refresh_folder(refresh *job, copy_folder *folder)
         if (entry->kind != OS_DIRECTORY)
             SB_TRY(entry->origin == FROM_WORKSPACE ? from_workspace(&here, entry)
                    : entry->origin == FROM_DRAFT   ? from_draft(&here, entry)
-                                                   : from_substitute(&here, entry));
+                                                   : from_stand_in(&here, entry));
     uint64_t source = signature(job, &original, folder->mode);
     bool settled = folder->mark.inode && source && folder->source == source;
     folder->source = source;

@@ -2,6 +2,7 @@
 #include "common/paths/path.h"
 #include "common/store/tree.h"
 #include "launcher/draft/copy/steps.h"
+#include "launcher/draft/git/stand_ins.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -132,21 +133,16 @@ static SB_RESULT add(shaping *self, merge *here, copy_entry entry, wish *inner)
     return layer_admit_runs(self->copy->path, self->copy->view, made, true);
 }
 
-static bool find_substitute(shaping *self, const merge *here, copy_entry *entry)
+static const stand_in *stand_in_for(shaping *self, const merge *here, const char *name)
 {
-    sb_texts pairs = self->source->survey->substitutes;
-    const char *path = path_join(&self->scratch, here->wish.path, entry->name);
-    entry->origin = FROM_SUBSTITUTE;
-    for (entry->detail = 1; entry->detail < pairs.count; entry->detail += 2)
-        if (text_equal(pairs.items[entry->detail - 1], path))
-            return true;
-    return false;
+    return stand_ins_find(self->source->survey, path_join(&self->scratch, here->wish.path, name));
 }
 
 static wish surveyed_wish(shaping *self, const merge *here, const char *name, const listed_entry *listed)
 {
     const survey_dir *dir = here->wish.surveyed;
-    const survey_dir *inner = survey_hides(dir, listed) ? NULL : survey_child(dir, listed);
+    bool shown = !survey_hides(dir, listed) || stand_in_for(self, here, name);
+    const survey_dir *inner = shown ? survey_child(dir, listed) : NULL;
     return (wish){.path = path_join(&self->made.arena, here->wish.path, name),
                   .surveyed = inner,
                   .mode = inner ? inner->listing->mode : IMPLIED_MODE,
@@ -156,8 +152,13 @@ static wish surveyed_wish(shaping *self, const merge *here, const char *name, co
 static SB_RESULT add_surveyed(shaping *self, merge *here, const char *name, const listed_entry *listed)
 {
     copy_entry entry = {name, .origin = FROM_WORKSPACE, .suspect = listed->verdict & RULE_SUSPECT};
-    if (survey_hides(here->wish.surveyed, listed))
-        return find_substitute(self, here, &entry) ? add(self, here, entry, NULL) : SB_OK;
+    if (here->wish.surveyed->covered || survey_hides(here->wish.surveyed, listed)) {
+        const stand_in *shown = stand_in_for(self, here, name);
+        if (!shown)
+            return SB_OK;
+        entry.origin = FROM_STAND_IN;
+        entry.detail = (uint32_t)(shown - self->source->survey->stand_ins.items);
+    }
     if (listed->kind != OS_DIRECTORY)
         return listed->kind == OS_SPECIAL ? SB_OK : add(self, here, entry, NULL);
     wish inner = surveyed_wish(self, here, name, listed);

@@ -1,10 +1,13 @@
 #include "launcher/run/linux/overlay.h"
 
 #include "common/base/digest.h"
+#include "common/git/layout.h"
 #include "common/os/attributes.h"
 #include "common/os/linux/native.h"
 #include "common/paths/path.h"
+#include "common/store/content.h"
 #include "common/store/draft.h"
+#include "common/store/stand_ins.h"
 #include "common/store/tree.h"
 #include "launcher/run/linux/skeleton.h"
 
@@ -18,6 +21,9 @@
 
 // Layers are named by descriptor, since the option syntax gives `:` and `,` a meaning.
 #define BY_DESCRIPTOR SKELETON_ROOT "/proc/self/fd/%d"
+
+#define STAND_IN_LAYER "stand-ins"
+#define GIT_FILE_LAYER "git-file"
 
 typedef const char *const mount_option[2];
 
@@ -35,83 +41,120 @@ static SB_RESULT mount_overlay(mount_option *options, size_t count, unsigned att
     return SB_OK;
 }
 
-// A directory of the middle layer stands in for the real one, so it has to look the same.
-static SB_RESULT mirror(dir_trail *real, dir_trail *layer, const char *name)
+// Builds one of the layers between the workspace and the draft. Paths come in tree order.
+typedef struct {
+    os_dir top;
+    dir_trail real, layer;
+    sb_buffer at;
+} layer_builder;
+
+#define SCOPED_BUILDER __attribute__((cleanup(builder_release))) layer_builder
+
+static void builder_release(layer_builder *self)
 {
-    os_status status;
-    SB_TRY(trail_enter(real, name));
-    SB_TRY(os_status_of(trail_top(real), &status));
-    SB_TRY(error_unless(os_make_dir(trail_top(layer), name), SB_EXISTS));
-    SB_TRY(trail_enter(layer, name));
-    return os_set_mode(trail_top(layer), status.mode);
+    trail_release(&self->real);
+    trail_release(&self->layer);
+    buffer_release(&self->at);
+    os_close(&self->top);
 }
 
-static SB_RESULT leave_mirror(dir_trail *real, dir_trail *layer, sb_buffer *path)
+static SB_RESULT builder_begin(layer_builder *self, const char *layer, os_dir workspace)
 {
-    os_status status;
-    SB_TRY(os_status_of(trail_top(real), &status));
-    SB_TRY(os_set_time(trail_top(layer), status.mtime));
-    buffer_resize(path, path_parent_size(buffer_text(path)));
-    SB_TRY(trail_leave(real));
-    return trail_leave(layer);
+    if (mkdir(layer, 0700) < 0 && errno != EEXIST)
+        return linux_error("create", "a middle layer");
+    SB_TRY(os_open_root(layer, &self->top));
+    self->real.root = workspace;
+    self->layer.root = self->top;
+    return SB_OK;
 }
 
-// Whiteouts, not covering mounts: those would break `rm -rf` and `git add -A`. The paths come in
-// tree order. If a parent has moved since the survey, the secret has too, and the run is refused.
+// A directory of a middle layer stands in for the real one, so it has to look the same.
+static SB_RESULT mirror(layer_builder *self, const char *name)
+{
+    os_status status;
+    SB_TRY(trail_enter(&self->real, name));
+    SB_TRY(os_status_of(trail_top(&self->real), &status));
+    SB_TRY(error_unless(os_make_dir(trail_top(&self->layer), name), SB_EXISTS));
+    SB_TRY(trail_enter(&self->layer, name));
+    path_push(&self->at, name);
+    return os_set_mode(trail_top(&self->layer), status.mode);
+}
+
+static SB_RESULT leave_mirror(layer_builder *self)
+{
+    os_status status;
+    SB_TRY(os_status_of(trail_top(&self->real), &status));
+    SB_TRY(os_set_time(trail_top(&self->layer), status.mtime));
+    buffer_resize(&self->at, path_parent_size(buffer_text(&self->at)));
+    SB_TRY(trail_leave(&self->real));
+    return trail_leave(&self->layer);
+}
+
+// "" leaves every directory.
+static SB_RESULT mirror_parents(layer_builder *self, const char *path)
+{
+    SB_SCOPED_ARENA arena = {0};
+    while (!path_below(buffer_text(&self->at), path))
+        SB_TRY(leave_mirror(self));
+    const char *rest = path_below(buffer_text(&self->at), path);
+    for (const char *slash; (slash = strchr(rest, '/')); rest = slash + 1)
+        SB_TRY(mirror(self, arena_copy(&arena, rest, (size_t)(slash - rest))));
+    return SB_OK;
+}
+
+// Whiteouts, not covering mounts: those would break `rm -rf` and `git add -A`. If a parent has moved since
+// the survey, the secret has too, and the run is refused.
 static SB_RESULT add_to_layer(os_dir workspace, sb_texts paths, bool hide)
 {
-    OS_SCOPED os_dir top = OS_NONE;
-    SB_TRY(os_open_root(SKELETON_LAYER, &top));
-    SCOPED_TRAIL real = {.root = workspace}, layer = {.root = top};
-    SB_SCOPED_BUFFER at = {0};
+    SCOPED_BUILDER self = {OS_NONE};
+    SB_TRY(builder_begin(&self, SKELETON_LAYER, workspace));
     SB_EACH(path, paths) {
-        SB_SCOPED_ARENA arena = {0};
-        while (!path_below(buffer_text(&at), *path))
-            SB_TRY(leave_mirror(&real, &layer, &at));
-        const char *rest = path_below(buffer_text(&at), *path);
-        for (const char *slash; (slash = strchr(rest, '/')); rest = slash + 1) {
-            const char *name = arena_copy(&arena, rest, (size_t)(slash - rest));
-            SB_TRY(mirror(&real, &layer, name));
-            path_push(&at, name);
-        }
-        if (hide) {
-            LINUX_TRY(mknodat(trail_top(&layer), rest, S_IFCHR, 0), "hide", *path);
-        } else {
-            SB_TRY(mirror(&real, &layer, rest));
-            path_push(&at, rest);
-        }
+        SB_TRY(mirror_parents(&self, *path));
+        if (hide)
+            LINUX_TRY(mknodat(trail_top(&self.layer), path_name(*path), S_IFCHR, 0), "hide", *path);
+        else
+            SB_TRY(mirror(&self, path_name(*path)));
     }
-    while (at.size)
-        SB_TRY(leave_mirror(&real, &layer, &at));
-    return SB_OK;
+    return mirror_parents(&self, "");
 }
 
-// Each takes the place of a whiteout. Below a hidden directory there is none, and nothing to do.
-static SB_RESULT add_substitutes(sb_texts pairs)
+// A layer above the whiteouts, so that a directory in it shows nothing of the hidden one.
+static SB_RESULT add_stand_ins(os_dir workspace, sb_bytes block)
 {
-    OS_SCOPED os_dir layer = OS_NONE;
-    SB_TRY(os_open_root(SKELETON_LAYER, &layer));
-    SCOPED_CURSOR cursor = cursor_at(layer);
-    for (size_t i = 0; i + 1 < pairs.count; i += 2) {
-        OS_SCOPED os_file file = OS_NONE;
-        os_dir parent;
-        os_status status;
-        SB_TRY(cursor_status(&cursor, pairs.items[i], &parent, &status));
-        if (status.kind != OS_SPECIAL)
-            continue;
-        SB_TRY(os_remove(parent, path_name(pairs.items[i]), OS_SPECIAL));
-        SB_TRY(os_create_file(parent, path_name(pairs.items[i]), &file));
-        SB_TRY(os_write_at(file, 0, bytes_of(pairs.items[i + 1])));
+    SCOPED_BUILDER self = {OS_NONE};
+    SB_TRY(builder_begin(&self, STAND_IN_LAYER, workspace));
+    for (stand_in each; stand_ins_next(&block, &each);) {
+        SB_TRY(mirror_parents(&self, each.path));
+        SB_TRY(each.kind == OS_DIRECTORY ? mirror(&self, path_name(each.path))
+                                         : stand_in_place(trail_top(&self.layer), &each));
     }
-    return SB_OK;
+    return mirror_parents(&self, "");
 }
 
-// The overlay cannot copy up a directory of another owner or group, but it can our own stand-in.
-static SB_RESULT build_layer(os_dir workspace, const sb_view_plan *plan)
+// The other layers have the second root under this name.
+static SB_RESULT add_git_file(os_dir workspace)
 {
-    LINUX_TRY(mkdir(SKELETON_LAYER, 0700), "create", "the middle layer");
+    SCOPED_BUILDER self = {OS_NONE};
+    SB_SCOPED_BUFFER line = {0};
+    os_status status;
+    SB_TRY(builder_begin(&self, GIT_FILE_LAYER, workspace));
+    SB_TRY(os_status_at(workspace, GIT_DIR, &status));
+    SB_TRY(content_load(workspace, GIT_DIR, SB_WORDS_MAX, &line));
+    return stand_in_place(self.top, &(stand_in){GIT_DIR, OS_FILE, status.mode, buffer_bytes(&line)});
+}
+
+// Adds them to `layers`, topmost first. The overlay cannot copy up a directory of another owner or group,
+// but it can our own mirror of it.
+static SB_RESULT build_layers(sb_arena *arena, os_dir workspace, const sb_view_plan *plan, sb_texts *layers)
+{
+    if (plan->stand_ins.size) {
+        SB_TRY(add_stand_ins(workspace, plan->stand_ins));
+        SB_PUSH(arena, layers, STAND_IN_LAYER);
+    }
+    if (!plan->hidden.count && !plan->foreign_dirs.count)
+        return SB_OK;
+    SB_PUSH(arena, layers, SKELETON_LAYER);
     SB_TRY(add_to_layer(workspace, plan->hidden, true));
-    SB_TRY(add_substitutes(plan->substitutes));
     return error_unless(add_to_layer(workspace, plan->foreign_dirs, false), SB_NOT_FOUND);
 }
 
@@ -170,19 +213,70 @@ static const char *draft_path(sb_arena *arena, const sb_view_plan *plan)
     return arena_format(arena, SKELETON_DRAFTS "/%s/%s", plan->workspace_id, plan->draft);
 }
 
-sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *view)
+// The launcher's handles belong to the host's mount namespace, where we cannot mount from.
+static SB_RESULT open_same(const char *path, const char *wanted, os_dir *dir)
 {
-    // The launcher's handle belongs to the host's mount namespace, where we cannot mount from.
     SB_SCOPED_ARENA arena = {0};
-    OS_SCOPED os_dir workspace = OS_NONE;
     const char *id;
-    SB_TRY(os_open_root(site->workspace_path, &workspace));
-    SB_TRY(site_identify(&arena, workspace, &id));
-    if (strcmp(id, site->workspace_id) != 0)
-        return error_new(SB_WORKSPACE_REPLACED, "the workspace was replaced as the run started");
-    bool layered = plan->hidden.count || plan->foreign_dirs.count;
-    if (layered)
-        SB_TRY(build_layer(workspace, plan));
+    SB_TRY(os_open_root(path, dir));
+    SB_TRY(site_identify(&arena, *dir, &id));
+    return strcmp(id, wanted) == 0
+               ? SB_OK
+               : error_new(SB_WORKSPACE_REPLACED, "%s was replaced as the run started", path);
+}
+
+static SB_RESULT mount_view(sb_texts layers, os_dir bottom, const char *upper, const char *work,
+                            os_handle *view)
+{
+    SB_SCOPED_BUFFER lower = {0};
+    SB_EACH(layer, layers)
+        buffer_format(&lower, "%s:", *layer);
+    buffer_format(&lower, BY_DESCRIPTOR, (int)bottom);
+    // Without `volatile`, unmounting would wait for all of the disk's dirty data.
+    mount_option options[] = {
+        {"lowerdir", buffer_text(&lower)},
+        {"upperdir", upper},
+        {"workdir", work},
+        {"userxattr", NULL},
+        {"volatile", NULL},
+        {"index", "off"},
+    };
+    return explain(mount_overlay(options, SB_COUNT(options), 0, view));
+}
+
+static SB_RESULT mount_git_root(const char *draft, sb_texts layers, os_dir root, os_handle *view)
+{
+    SB_SCOPED_ARENA arena = {0};
+    sb_texts inner = {0};
+    struct stat status;
+    SB_EACH(layer, layers) {
+        const char *path = path_join(&arena, *layer, GIT_DIR);
+        if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            SB_PUSH(&arena, &inner, path);
+    }
+    const char *upper = path_join(&arena, draft, DRAFT_SCRATCH "/" DRAFT_GIT_LAYER);
+    const char *work = path_join(&arena, draft, DRAFT_SCRATCH "/" DRAFT_GIT_LAYER "-work");
+    LINUX_TRY(fstat(root, &status), "examine", "the repository");
+    LINUX_TRY(mkdir(upper, status.st_mode & 07777), "create", "the repository's layer");
+    LINUX_TRY(mkdir(work, 0700), "create", "the repository's layer");
+    return mount_view(inner, root, upper, work, view);
+}
+
+sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *view, os_handle *git_view)
+{
+    SB_SCOPED_ARENA arena = {0};
+    OS_SCOPED os_dir workspace = OS_NONE, git_root = OS_NONE;
+    sb_texts layers = {0};
+    SB_TRY(open_same(site->workspace_path, site->workspace_id, &workspace));
+    if (*plan->git_root) {
+        SB_TRY(open_same(plan->git_root, plan->git_root_id, &git_root));
+        SB_TRY(add_git_file(workspace));
+        SB_PUSH(&arena, &layers, GIT_FILE_LAYER);
+    }
+    tree_graft(workspace, git_root);
+    sb_error error = build_layers(&arena, workspace, plan, &layers);
+    tree_graft(workspace, OS_NONE);
+    SB_TRY(error);
 
     const char *draft = draft_path(&arena, plan);
     if (!has_user_attributes(draft))
@@ -190,17 +284,11 @@ sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *
             error_new(SB_ISOLATION, "the state root's file system has no extended attributes"),
             "Give --state-root a directory on one that has, such as ext4, XFS or btrfs.");
     SB_TRY(pass_on_acl(workspace, path_join(&arena, draft, DRAFT_CONTENT)));
-    // Without `volatile`, unmounting would wait for all of the disk's dirty data.
-    mount_option options[] = {
-        {"lowerdir",
-         arena_format(&arena, "%s" BY_DESCRIPTOR, layered ? SKELETON_LAYER ":" : "", (int)workspace)},
-        {"upperdir", path_join(&arena, draft, DRAFT_CONTENT)},
-        {"workdir", path_join(&arena, draft, DRAFT_SCRATCH)},
-        {"userxattr", NULL},
-        {"volatile", NULL},
-        {"index", "off"},
-    };
-    return explain(mount_overlay(options, SB_COUNT(options), 0, view));
+    *git_view = OS_NONE;
+    if (git_root != OS_NONE)
+        SB_TRY(mount_git_root(draft, layers, git_root, git_view));
+    return mount_view(layers, workspace, path_join(&arena, draft, DRAFT_CONTENT),
+                      path_join(&arena, draft, DRAFT_SCRATCH), view);
 }
 
 sb_error overlay_read_only(const char *path, os_handle *tree)

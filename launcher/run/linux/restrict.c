@@ -37,10 +37,15 @@ static SB_RESULT keep_to_view(const sb_site *site, const sb_view_plan *plan)
         const char *path;
         landlock_access access;
     } trees[] = {
-        {"/", LANDLOCK_RUN},        {"/dev", LANDLOCK_DEVICE},
-        {"/proc", LANDLOCK_DEVICE}, {"/tmp", LANDLOCK_ALL},
-        {"/var/tmp", LANDLOCK_ALL}, {"/dev/shm", LANDLOCK_ALL},
-        {site->home, LANDLOCK_ALL}, {site->workspace_path, LANDLOCK_ALL},
+        {"/", LANDLOCK_RUN},
+        {"/dev", LANDLOCK_DEVICE},
+        {"/proc", LANDLOCK_DEVICE},
+        {"/tmp", LANDLOCK_ALL},
+        {"/var/tmp", LANDLOCK_ALL},
+        {"/dev/shm", LANDLOCK_ALL},
+        {site->home, LANDLOCK_ALL},
+        {site->workspace_path, LANDLOCK_ALL},
+        {plan->git_root, LANDLOCK_ALL},
     };
     landlock_set set;
     SB_TRY(landlock_begin(&set, LANDLOCK_MAY_USE_TCP));

@@ -172,8 +172,10 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     credentials_find_beside(&site->arena, root->linked, &hidden);
     SB_EACH(path, hidden)
         mask(root, site_resolve(&site->arena, *path));
-    os_handle view;
-    SB_TRY(overlay_view(site, plan, &view));
+    os_handle view, git_view;
+    SB_TRY(overlay_view(site, plan, &view, &git_view));
+    if (git_view != OS_NONE)
+        place(root, (struct placement){.path = plan->git_root, .kind = PLACE_VIEW, .tree = git_view});
     place(root, (struct placement){.path = site->workspace_path, .kind = PLACE_VIEW, .tree = view});
     os_close(&site->workspace);
     os_close(&site->state);

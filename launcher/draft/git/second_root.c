@@ -1,0 +1,76 @@
+#include "launcher/draft/git/second_root.h"
+
+#include "common/git/layout.h"
+#include "common/paths/path.h"
+#include "common/store/tree.h"
+#include "launcher/draft/baseline.h"
+
+#include <string.h>
+
+static const survey_dir *surveyed_root(const open_run *run)
+{
+    const survey_dir *top = run->survey.dirs.items[0];
+    return survey_child(top, survey_find(top, GIT_DIR));
+}
+
+bool second_root_is_shown(const sb_site *site, const open_run *run)
+{
+    const survey_dir *root = site->git_root.path ? surveyed_root(run) : NULL;
+    if (!root || root->covered)
+        return false;
+    SB_SCOPED_ARENA arena = {0};
+    SB_EACH(hidden, run->draft.header.policy.host_hidden)
+        if (path_below(site_resolve(&arena, *hidden), site->git_root.path))
+            return false;
+    return true;
+}
+
+// A workspace inside a bare repository needed a place to be mounted on.
+static SB_RESULT remove_mount_point(const sb_site *site, os_dir layer)
+{
+    SB_SCOPED_ARENA arena = {0};
+    const char *inside = path_below(site->git_root.path, site->workspace_path);
+    if (!inside)
+        return SB_OK;
+    const char *name = arena_copy(&arena, inside, strcspn(inside, "/"));
+    return git_is_own_directory(name) ? SB_OK : tree_remove(layer, name);
+}
+
+static SB_RESULT examine_layer(const sb_site *site, const open_run *run, os_dir scratch, bool *used)
+{
+    SB_SCOPED_ARENA arena = {0};
+    OS_SCOPED os_dir layer = OS_NONE;
+    os_entries entries;
+    SB_TRY(os_set_mode_at(scratch, DRAFT_GIT_LAYER, surveyed_root(run)->listing->mode));
+    SB_TRY(os_open_beneath(scratch, DRAFT_GIT_LAYER, &layer));
+    SB_TRY(remove_mount_point(site, layer));
+    SB_TRY(os_list(&arena, layer, &entries));
+    *used = entries.count > 0;
+    return SB_OK;
+}
+
+sb_error second_root_gather(const sb_site *site, open_run *run, seal_remarks *remarks)
+{
+    OS_SCOPED os_dir scratch = OS_NONE, content = OS_NONE;
+    os_status top, pointer;
+    bool used = false, same = false;
+    if (!site->git_root.path || !surveyed_root(run))
+        return SB_OK;
+    SB_TRY(os_open_beneath(run->draft.dir, DRAFT_SCRATCH, &scratch));
+    sb_error error = examine_layer(site, run, scratch, &used);
+    SB_TRY(error_unless(error, SB_NOT_FOUND));
+    // Without a layer, as for a file tool's write, the content is already as it should be.
+    run->git_file_is_plain = error ? !second_root_is_shown(site, run) : !used;
+    if (!used)
+        return SB_OK;
+    SB_TRY(os_status_at(run->draft.dir, DRAFT_CONTENT, &top));
+    SB_TRY(os_set_mode_at(run->draft.dir, DRAFT_CONTENT, top.mode | 0700));
+    SB_TRY(os_open_beneath(run->draft.dir, DRAFT_CONTENT, &content));
+    SB_TRY(os_status_at(content, GIT_DIR, &pointer));
+    if (pointer.kind == OS_FILE)
+        sb_ignore(baseline_is_same(site->workspace, content, GIT_DIR, &same));
+    remarks->git_file = pointer.kind != OS_ABSENT && !same;
+    SB_TRY(tree_remove(content, GIT_DIR));
+    SB_TRY(os_publish_no_replace(scratch, DRAFT_GIT_LAYER, content, GIT_DIR));
+    return os_set_mode(content, top.mode);
+}
