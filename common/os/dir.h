@@ -44,6 +44,11 @@ SB_RESULT os_status_at(os_dir dir, const char *name, os_status *status);
 SB_RESULT os_status_of(os_handle handle, os_status *status);
 // In byte order of the names.
 SB_RESULT os_list(sb_arena *arena, os_dir dir, os_entries *entries);
+// The path as its existing components are stored, where they answer to other spellings too. The functions
+// here take only that spelling.
+SB_RESULT os_spell_as_stored(sb_arena *arena, os_dir dir, const char *path, const char **spelled);
+// Where there are none, every kind of link is OS_SPECIAL.
+extern const bool os_has_symlinks;
 SB_RESULT os_read_link(sb_arena *arena, os_dir dir, const char *name, const char **target);
 
 // Each of these gives SB_EXISTS and changes nothing if the name is taken.
@@ -52,7 +57,8 @@ SB_RESULT os_make_link(os_dir dir, const char *name, const char *target);
 SB_RESULT os_add_name(os_dir from_dir, const char *from, os_dir to_dir, const char *to);
 SB_RESULT os_publish_no_replace(os_dir from_dir, const char *from, os_dir to_dir, const char *to);
 
-// Readers see the one or the other under each name, never neither.
+// Readers see the one or the other under each name, never neither. Not every system can.
+extern const bool os_can_exchange;
 SB_RESULT os_exchange(os_dir a_dir, const char *a, os_dir b_dir, const char *b);
 // For the state root's own files.
 SB_RESULT os_publish_replacing(os_dir dir, const char *from, const char *to);

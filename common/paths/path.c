@@ -1,6 +1,7 @@
 #include "common/paths/path.h"
 
 #include "common/base/text.h"
+#include "common/os/names.h"
 
 #include <string.h>
 
@@ -9,11 +10,49 @@ static size_t dots(const char *component, size_t size)
     return size <= 2 && strspn(component, ".") >= size ? size : SIZE_MAX;
 }
 
+static bool is_reserved(const char *name, size_t size)
+{
+    SB_SCOPED_ARENA arena = {0};
+    return os_name_flaw(name, size) || (*name == *PATH_RESERVED_PREFIX &&
+                                        text_starts_with(os_fold_case(&arena, name), PATH_RESERVED_PREFIX));
+}
+
+bool path_name_is_reserved(const char *name)
+{
+    return is_reserved(name, strlen(name));
+}
+
+const char *path_flaw(const char *path)
+{
+    const char *flaw = NULL;
+    for (size_t size; *path && !flaw; path += size + (path[size] == '/')) {
+        size = strcspn(path, "/");
+        flaw = dots(path, size) == SIZE_MAX ? os_name_flaw(path, size) : NULL;
+    }
+    return flaw;
+}
+
+bool path_is_absolute(const char *path)
+{
+    return os_root_size(path);
+}
+
+bool path_is_root(const char *path)
+{
+    return *path && !path[os_root_size(path)];
+}
+
+const char *path_follow(sb_arena *arena, const char *directory, const char *written)
+{
+    const char *path = os_path_from_user(arena, written);
+    return path_is_absolute(path) ? path : path_join(arena, directory, path);
+}
+
 bool path_is_valid(const char *path)
 {
     for (size_t size;; path += size + 1) {
         size = strcspn(path, "/");
-        if (dots(path, size) != SIZE_MAX || text_starts_with(path, PATH_RESERVED_PREFIX))
+        if (dots(path, size) != SIZE_MAX || is_reserved(path, size))
             return false;
         if (!path[size])
             return true;
@@ -29,7 +68,7 @@ const char *path_name(const char *path)
 size_t path_parent_size(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return slash ? SB_MAX((size_t)(slash - path), 1) : 0;
+    return slash ? SB_MAX((size_t)(slash - path), os_root_size(path)) : 0;
 }
 
 const char *path_parent(sb_arena *arena, const char *path)
@@ -39,7 +78,7 @@ const char *path_parent(sb_arena *arena, const char *path)
 
 const char *path_join(sb_arena *arena, const char *directory, const char *name)
 {
-    bool bare = !*directory || !*name || text_equal(directory, "/");
+    bool bare = !*directory || !*name || path_is_root(directory);
     return arena_format(arena, "%s%s%s", directory, bare ? "" : "/", name);
 }
 
@@ -68,6 +107,9 @@ int path_compare(const char *a, const char *b)
 const char *path_tidy(sb_arena *arena, const char *path)
 {
     SB_SCOPED_BUFFER tidy = {0};
+    size_t drive = SB_MAX(os_root_size(path), 1) - 1;
+    const char *start = path;
+    path += drive;
     for (size_t size; *path; path += size + (path[size] == '/')) {
         size = strcspn(path, "/");
         if (dots(path, size) == SIZE_MAX)
@@ -75,7 +117,7 @@ const char *path_tidy(sb_arena *arena, const char *path)
         else if (size == 2 && tidy.size)
             buffer_resize(&tidy, (size_t)(path_name(buffer_text(&tidy)) - buffer_text(&tidy)) - 1);
     }
-    return arena_text(arena, tidy.size ? buffer_text(&tidy) : "/");
+    return arena_format(arena, "%.*s%s", (int)drive, start, tidy.size ? buffer_text(&tidy) : "/");
 }
 
 size_t path_push(sb_buffer *path, const char *name)

@@ -7,6 +7,15 @@
 
 // Relative, with no empty, `.`, `..` or reserved component.
 bool path_is_valid(const char *path);
+// Ours, or of no use to other programs on this system.
+bool path_name_is_reserved(const char *name);
+// What os_name_flaw has against the first component that it minds; else NULL.
+const char *path_flaw(const char *path);
+bool path_is_absolute(const char *path);
+// "/", or a drive's "C:/".
+bool path_is_root(const char *path);
+// Where a path that a person or another program wrote leads from a directory.
+const char *path_follow(sb_arena *arena, const char *directory, const char *written);
 const char *path_name(const char *path);
 size_t path_parent_size(const char *path);
 const char *path_parent(sb_arena *arena, const char *path);

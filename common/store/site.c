@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/os/attributes.h"
 #include "common/os/confine.h"
+#include "common/os/names.h"
 #include "common/os/volume.h"
 #include "common/paths/path.h"
 
@@ -11,9 +12,10 @@
 
 const char *site_resolve(sb_arena *arena, const char *path)
 {
-    const char *existing = path, *real = "/";
-    while (*existing && os_resolve(arena, existing, &real) && !text_equal(existing, "/"))
+    const char *existing = path, *real = NULL;
+    while (*existing && os_resolve(arena, existing, &real) && !path_is_root(existing))
         existing = path_parent(arena, existing);
+    real = real ? real : existing;
     const char *rest = path + strlen(existing), *tidy = path_tidy(arena, path_join(arena, real, rest));
     // A `..` may lead out of the missing part again, and to a link.
     return strstr(rest, "../") && !text_equal(tidy, path) ? site_resolve(arena, tidy) : tidy;
@@ -37,7 +39,7 @@ static SB_RESULT open_workspace(sb_site *site, const char *path)
 static SB_RESULT check_places(sb_site *site)
 {
     const char *workspace = site->workspace_path;
-    if (text_equal(workspace, "/") || path_below(workspace, site_resolve(&site->arena, site->home)))
+    if (path_is_root(workspace) || path_below(workspace, site_resolve(&site->arena, site->home)))
         return error_new(SB_WORKSPACE, "%s cannot be a workspace: it is or holds the home directory",
                          workspace);
     if (path_below(workspace, site->state_path))
@@ -56,6 +58,9 @@ static SB_RESULT unusable(const sb_site *site, sb_error cause)
 
 static SB_RESULT open_state(sb_site *site)
 {
+    const char *flaw = path_flaw(site->state_path + os_root_size(site->state_path));
+    if (flaw)
+        return error_new(SB_DENIED, "a name in its path %s", flaw);
     if (os_open_root(site->state_path, &site->state)) {
         SB_TRY(os_make_private_root(site->state_path));
         SB_TRY(os_open_root(site->state_path, &site->state));
@@ -67,10 +72,12 @@ sb_error site_open(int argc, char **argv, sb_site *site)
 {
     *site = (sb_site){.state = OS_NONE, .workspace = OS_NONE, .workspace_path = "", .workspace_id = ""};
     site->git_root.dir = OS_NONE;
-    if (argc != 4 || *argv[1] != '/' || *argv[3] != '/')
+    const char *state = argc == 4 ? os_path_from_user(&site->arena, argv[1]) : "",
+               *home = argc == 4 ? os_path_from_user(&site->arena, argv[3]) : "";
+    if (!path_is_absolute(state) || !path_is_absolute(home))
         return error_new(SB_USAGE, "a role takes STATE_ROOT WORKSPACE HOME, as absolute paths");
-    site->home = path_tidy(&site->arena, argv[3]);
-    site->state_path = site_resolve(&site->arena, argv[1]);
+    site->home = path_tidy(&site->arena, home);
+    site->state_path = site_resolve(&site->arena, state);
     if (*argv[2]) {
         SB_TRY(error_wrap(open_workspace(site, argv[2]), SB_WORKSPACE, "the workspace is unusable"));
         SB_TRY(check_places(site));

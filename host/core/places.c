@@ -1,6 +1,6 @@
 #include "host/core/places.h"
 
-#include "common/base/text.h"
+#include "common/os/names.h"
 #include "common/os/process.h"
 #include "common/paths/path.h"
 #include "common/store/site.h"
@@ -8,21 +8,23 @@
 sb_error place_absolute(sb_arena *arena, const char *path, const char **absolute)
 {
     const char *current = "";
-    if (*path != '/')
+    path = os_path_from_user(arena, path);
+    if (!path_is_absolute(path))
         SB_TRY(os_current_dir(arena, &current));
     *absolute = path_join(arena, current, path);
     return SB_OK;
 }
 
-static const char *absolute_variable(const char *name)
+static const char *absolute_variable(sb_arena *arena, const char *name)
 {
     const char *value = os_variable(name);
-    return value && *value == '/' ? value : NULL;
+    value = value ? os_path_from_user(arena, value) : "";
+    return path_is_absolute(value) ? value : NULL;
 }
 
 sb_error place_home(sb_arena *arena, const char **home)
 {
-    *home = absolute_variable("HOME");
+    *home = absolute_variable(arena, "HOME");
     if (!*home)
         *home = os_account_home(arena);
     if (*home)
@@ -33,7 +35,7 @@ sb_error place_home(sb_arena *arena, const char **home)
 
 static const char *xdg_place(sb_arena *arena, const char *variable, const char *home, const char *usual)
 {
-    const char *base = absolute_variable(variable);
+    const char *base = absolute_variable(arena, variable);
     return path_join(arena, base ? base : path_join(arena, home, usual), "ycode-sandbox");
 }
 
@@ -55,7 +57,7 @@ static bool is_work_tree(sb_arena *arena, const char *directory)
 
 const char *place_workspace(sb_arena *arena, const char *current, const char *home)
 {
-    for (const char *tree = current; *tree && !text_equal(tree, "/"); tree = path_parent(arena, tree))
+    for (const char *tree = current; *tree && !path_is_root(tree); tree = path_parent(arena, tree))
         if (is_work_tree(arena, tree))
             return tree == current || path_below(tree, site_resolve(arena, home)) ? current : tree;
     return current;

@@ -167,6 +167,15 @@ sb_error os_list(sb_arena *arena, os_dir dir, os_entries *entries)
     return SB_OK;
 }
 
+sb_error os_spell_as_stored(sb_arena *arena, os_dir dir, const char *path, const char **spelled)
+{
+    (void)arena, (void)dir;
+    *spelled = path;
+    return SB_OK;
+}
+
+const bool os_has_symlinks = true;
+
 sb_error os_read_link(sb_arena *arena, os_dir dir, const char *name, const char **target)
 {
     char content[PATH_MAX];
@@ -210,6 +219,8 @@ sb_error os_publish_no_replace(os_dir from_dir, const char *from, os_dir to_dir,
 {
     return move(from_dir, from, to_dir, to, RENAME_NOREPLACE);
 }
+
+const bool os_can_exchange = true;
 
 sb_error os_exchange(os_dir a_dir, const char *a, os_dir b_dir, const char *b)
 {

@@ -114,6 +114,11 @@ sb_error os_flush(os_handle handle)
     return SB_OK;
 }
 
+sb_error os_flush_untouched(os_file file)
+{
+    return os_flush(file);
+}
+
 sb_error os_lock(os_handle handle, bool wait)
 {
     LINUX_TRY(TEMP_FAILURE_RETRY(flock(handle, LOCK_EX | (wait ? 0 : LOCK_NB))), "take", "a lock");

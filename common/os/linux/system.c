@@ -1,5 +1,6 @@
 #include "common/os/system.h"
 
+#include "common/os/batches.h"
 #include "common/os/linux/native.h"
 
 #include <fcntl.h>
@@ -10,7 +11,7 @@
 #include <sys/random.h>
 #include <sys/sysinfo.h>
 
-enum { THREADS_MAX = 64, THREAD_STACK = 256 * 1024 };
+enum { THREAD_STACK = 256 * 1024 };
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -79,38 +80,24 @@ sb_error os_start_thread(void *(*work)(void *), void *argument)
     return failure ? linux_error("start", "a thread") : SB_OK;
 }
 
-typedef struct {
-    os_work work;
-    void *context;
-    size_t count;
-    size_t batch;
-    atomic_size_t next;
-    _Atomic(sb_error) failure;
-} shared_job;
-
-static void *take_batches(void *argument)
+static void *help(void *job)
 {
-    shared_job *job = argument;
-    for (size_t first; !job->failure && (first = atomic_fetch_add(&job->next, job->batch)) < job->count;) {
-        sb_error none = SB_OK, error = job->work(job->context, first, SB_MIN(first + job->batch, job->count));
-        if (error)
-            atomic_compare_exchange_strong(&job->failure, &none, error);
-    }
+    batches_take(job);
     return NULL;
 }
 
 sb_error os_parallel(unsigned threads, size_t count, size_t batch, os_work work, void *context)
 {
-    shared_job job = {work, context, count, batch, 0, SB_OK};
-    size_t wanted = SB_MIN(SB_MIN(threads, THREADS_MAX), (count + batch - 1) / batch), started = 0;
-    pthread_t helpers[THREADS_MAX];
+    batch_job job = {work, context, count, batch, 0, SB_OK};
+    size_t wanted = batches_threads(&job, threads), started = 0;
+    pthread_t helpers[BATCH_THREADS_MAX];
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, THREAD_STACK);
     // A thread that cannot start only makes the job slower.
-    while (started + 1 < wanted && pthread_create(&helpers[started], &attributes, take_batches, &job) == 0)
+    while (started + 1 < wanted && pthread_create(&helpers[started], &attributes, help, &job) == 0)
         started++;
-    take_batches(&job);
+    batches_take(&job);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
     pthread_attr_destroy(&attributes);
