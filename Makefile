@@ -2,7 +2,8 @@
 # make install    that tree, copied to $(DESTDIR)$(PREFIX)
 # make deb        a Debian package, in $(BUILD)/packages
 # make demo       the main job, on a sample project
-# make test       unit, system and fault tests
+# make test       unit, system, fault and Node tests
+# make package    the npm package's dist/ and native/; `npm pack` does it too
 # make lint, make cross, make fuzz, make bench
 #
 # TARGET=windows cross-builds for Windows x64, and tests under Wine.
@@ -25,7 +26,7 @@ endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 include mk/output.mk mk/deps.mk mk/sources.mk mk/flags.mk $(if $(EXE),mk/windows/target.mk)
-include mk/compile.mk mk/programs.mk mk/install.mk
+include mk/compile.mk mk/programs.mk mk/install.mk mk/node.mk
 ifeq ($(TARGET),windows)
 include mk/windows/tests.mk
 -include tests/*/windows.mk
@@ -48,4 +49,4 @@ test: deps
 	$(Q)set -e; for target in $(TEST_TARGETS); do $(MAKE) $(JOBS) $$target; done
 
 clean:
-	$(Q)rm -rf $(BUILD)
+	$(Q)rm -rf $(BUILD) dist native $(NODE_MESSAGES)

@@ -1,7 +1,7 @@
 # Formatters and static checks, over the product and its tests alike.
 
 # $(call linted,PATTERN)
-linted = $(sort $(shell find $(wildcard $(PRODUCT_FOLDERS)) scripts tests -name '$(1)' -not -path 'scripts/sample/*'))
+linted = $(sort $(shell find $(wildcard $(PRODUCT_FOLDERS)) host/node scripts tests -name '$(1)' -not -path 'scripts/sample/*'))
 C_FILES := $(call linted,*.[ch])
 
 # Debian 12 has no ruff.
@@ -25,9 +25,9 @@ $(BUILD)/tidy/%.passed: %.c $(filter %.h,$(C_FILES)) $(wildcard .clang-tidy test
 	$(Q)clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) -fno-caret-diagnostics
 	$(Q)touch $@
 
-.PHONY: lint lint-format lint-tidy lint-python lint-shell format
-lint: deps-lint
-	$(Q)$(MAKE) $(JOBS) --keep-going --output-sync lint-format lint-python lint-shell lint-tidy
+.PHONY: lint lint-format lint-tidy lint-python lint-shell lint-node format
+lint: deps-lint deps-node
+	$(Q)$(MAKE) $(JOBS) --keep-going --output-sync lint-format lint-python lint-shell lint-node lint-tidy
 
 lint-format:
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
@@ -41,6 +41,13 @@ lint-python: $(filter $(BUILD)/%,$(RUFF))
 lint-shell:
 	$(Q)shellcheck $(call linted,*.sh) .ci/run
 
-format: $(filter $(BUILD)/%,$(RUFF))
+SCRIPT_FOLDERS := host/node tests/node
+
+lint-node: package-files
+	$(Q)$(NODE_TOOLS)/prettier --log-level warn --check $(SCRIPT_FOLDERS)
+	$(Q)$(NODE_TOOLS)/eslint $(SCRIPT_FOLDERS)
+
+format: $(filter $(BUILD)/%,$(RUFF)) $(NODE_MODULES)
+	$(Q)$(NODE_TOOLS)/prettier --log-level warn --write $(SCRIPT_FOLDERS)
 	$(Q)clang-format -i $(C_FILES)
 	$(Q)$(RUFF) format --quiet --no-cache scripts tests

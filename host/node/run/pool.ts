@@ -1,0 +1,97 @@
+import { ignore } from '../errors'
+import type { Role } from '../roles/role'
+import type { Session } from '../session'
+import { encode } from '../wire/codec'
+import type { Sent } from '../wire/messages'
+import { Lane } from './lane'
+
+// With two, one builds its sandbox while the other runs.
+const LANES_KEPT = 2
+const TRIM_AFTER_MS = 3000
+
+interface Waiter {
+  resolve: (lane: Lane) => void
+  reject: (error: unknown) => void
+}
+
+/** As many lanes as runs overlap. Those beyond two end once they have been idle for a while. */
+export class Pool {
+  /** The one that has had longest to get ready comes first. */
+  private idle: Lane[] = []
+  private readonly waiters: Waiter[] = []
+  private size = 0
+  private served = 0
+  private growing = false
+  private refilling = false
+  private next: { drafter: Role; request: Sent['plan_view'] } | undefined
+  private trimmer: NodeJS.Timeout | undefined
+
+  constructor(private readonly session: Session) {}
+
+  /** `wantsSpare`: whether the run could use a sandbox that was built ahead. */
+  take(wantsSpare: boolean): Lane | Promise<Lane> {
+    this.idle = this.idle.filter(lane => lane.launcher.usable)
+    const best = this.idle.findIndex(lane => lane.prepared === wantsSpare)
+    const [lane] = this.idle.splice(Math.max(best, 0), 1)
+    if (lane) return lane
+    return new Promise((resolve, reject) => {
+      this.waiters.push({ resolve, reject })
+      this.grow()
+    })
+  }
+
+  give(lane: Lane): void {
+    if (!lane.launcher.usable) return
+    const waiter = this.waiters.shift()
+    if (waiter) return waiter.resolve(lane)
+    this.idle.push(lane)
+    if (this.idle.length > LANES_KEPT) {
+      this.trimmer = this.trimmer?.refresh() ?? setTimeout(() => this.trim(), TRIM_AFTER_MS).unref()
+    }
+    // Later, so that a run that follows at once is planned first.
+    if (!this.refilling) setImmediate(() => this.refill())
+    this.refilling = true
+  }
+
+  /** The next run is likely to want the same view as this one. */
+  expect(drafter: Role, request: Sent['plan_view']): void {
+    this.next = { drafter, request }
+    if (++this.served > 1 && this.size < LANES_KEPT) this.grow()
+  }
+
+  // One at a time: each start holds up the event loop for a fork, and a lane may come free meanwhile.
+  private grow(): void {
+    if (this.growing) return
+    this.growing = true
+    Lane.start(this.session.crew)
+      .then(
+        lane => {
+          this.size++
+          void lane.launcher.ended.then(() => this.size--)
+          this.give(lane)
+        },
+        (error: unknown) => this.waiters.shift()?.reject(error),
+      )
+      .finally(() => {
+        this.growing = false
+        if (this.waiters.length) this.grow()
+      })
+      .catch(ignore)
+  }
+
+  private refill(): void {
+    this.refilling = false
+    for (const lane of this.idle) if (lane.spent) lane.release()
+    if (this.session.closed || !this.next?.drafter.usable) return
+    const { drafter, request } = this.next
+    for (const lane of this.idle.slice(0, LANES_KEPT)) {
+      if (lane.prepared) continue
+      const policy = this.session.policy.source
+      lane.prepare(drafter, encode('plan_view', { ...request, policy, argv: [], spare: '', ahead: true }))
+    }
+  }
+
+  private trim(): void {
+    for (const lane of this.idle.splice(LANES_KEPT)) lane.retire()
+  }
+}

@@ -1,0 +1,202 @@
+// The fixed relay of one run: drafter, launcher, drafter.
+import { constants } from 'node:os'
+import type { Writable } from 'node:stream'
+import * as is from '../checks'
+import { SandboxError, closedError, hasCode } from '../errors'
+import type { Role } from '../roles/role'
+import type { Session } from '../session'
+import { type Frame, encode, frameNamed, one } from '../wire/codec'
+import type { Received, Sent } from '../wire/messages'
+import { Input } from './input'
+import { type Lane, abandon } from './lane'
+import { type RunOptions, type TerminalSize, checkSize, directoryOf, planOf } from './options'
+import { Output } from './output'
+import type { Pool } from './pool'
+import { type RunResult, resultOf } from './result'
+
+export interface RunHandle {
+  readonly result: Promise<RunResult>
+  readonly stdin: Writable
+  resize(size: TerminalSize): void
+  /** Signals the command. The run is killed two seconds later, or at a second call. */
+  cancel(signal?: NodeJS.Signals): void
+}
+
+interface Planned {
+  drafter: Role
+  request: Sent['plan_view']
+  plan: Frame
+  runId: string
+}
+
+const checkSignal = is.rule(
+  "a signal's name",
+  name => is.isText(name) && Object.hasOwn(constants.signals, name),
+)
+
+export class Run {
+  readonly input: Input | undefined
+  private readonly output: Output | undefined
+  /** Whether a sandbox that was built ahead will do. One that proves stale has already read the input. */
+  private readonly ordinary: boolean
+  /** Set while the command runs. */
+  private launcher: Role | undefined
+  private size: TerminalSize | undefined
+  private launched = false
+  private cancelled = false
+  /** What the caller's own listener or stream threw. */
+  private fault: { error: unknown } | undefined
+
+  constructor(
+    private readonly session: Session,
+    private readonly pool: Pool,
+    private readonly options: RunOptions,
+    interactive: boolean,
+  ) {
+    const fail = (error: unknown): void => {
+      if (!this.fault) this.kill()
+      this.fault ??= { error }
+    }
+    if (interactive || options.stdin !== undefined) this.input = new Input().on('error', fail)
+    if (options.stdin !== undefined) this.input?.feed(options.stdin)
+    if (options.onStdout ?? options.onStderr) this.output = new Output(options, fail)
+    this.ordinary = !this.input && !options.pty && !options.allowRead && !options.draft && !options.runtimes
+  }
+
+  cancel(signal: NodeJS.Signals = 'SIGTERM'): void {
+    checkSignal(signal, 'signal')
+    this.cancelled = true
+    this.output?.stopWaiting()
+    this.launcher?.tell(encode('cancel_run', { signal: constants.signals[signal] }))
+  }
+
+  kill(): void {
+    this.cancel()
+    this.cancel()
+  }
+
+  resize(size: TerminalSize): void {
+    checkSize(size, 'size')
+    this.size = { ...size }
+    if (this.options.pty) this.launcher?.tell(encode('resize_run', size))
+  }
+
+  async perform(): Promise<RunResult> {
+    const { signal, owner } = this.options
+    const abort = (): void => this.cancel()
+    this.cancelled ||= signal?.aborted === true
+    signal?.addEventListener('abort', abort)
+    try {
+      const result = await this.relay()
+      const { runId, exitCode, denials, draft } = result
+      if (draft) {
+        if (!draft.info.named) this.session.keeper.add(draft.id)
+        this.session.notify('draft', { id: draft.id })
+      }
+      this.session.notify('run', { runId, exitCode, denials, draft: draft?.id ?? null, owner })
+      if (this.fault) throw this.fault.error
+      return result
+    } finally {
+      signal?.removeEventListener('abort', abort)
+      this.input?.finish()
+    }
+  }
+
+  private checkWanted(): void {
+    if (!this.cancelled) return
+    if (this.fault) throw this.fault.error
+    if (this.session.closed) throw closedError()
+    const cause: unknown = this.options.signal?.reason
+    throw new SandboxError('cancelled', 'the run was cancelled before it started', { cause })
+  }
+
+  private async relay(): Promise<RunResult> {
+    const { session, options } = this
+    const policy = await session.present()
+    const { workspace } = session.places
+    const directory = options.cwd ? await directoryOf(workspace, options.cwd) : workspace
+    const request = planOf(options, policy, directory)
+    request.hasInput = this.input !== undefined
+    this.checkWanted()
+    session.notify('progress', { phase: 'surveying', owner: options.owner })
+
+    const lane = await this.pool.take(this.ordinary)
+    let planned: Planned, ended: Received['run_result'], sealing: Promise<Frame[]>
+    try {
+      ;[planned, ended] = await this.execute(lane, request)
+      sealing = planned.drafter.ask('seal_draft', { result: { ...ended, output: {}, errors: {} } })
+      this.input?.finish()
+      lane.spent = true
+      if (this.ordinary) this.pool.expect(planned.drafter, request)
+    } catch (error) {
+      this.pool.give(lane)
+      throw error
+    }
+    session.notify('progress', { phase: 'sealing', runId: ended.runId, owner: options.owner })
+    const sealed = await sealing.finally(() => this.pool.give(lane))
+    if (this.output) await this.output.end()
+    return resultOf(session, policy, ended, sealed)
+  }
+
+  private async execute(lane: Lane, request: Sent['plan_view']): Promise<[Planned, Received['run_result']]> {
+    if (lane.spent) lane.release()
+    if (lane.preparing) await lane.preparing
+    if (!this.ordinary) lane.dropSpare()
+    for (let again = true; ; again = false) {
+      const planned = await this.plan(lane, request, again)
+      try {
+        return [planned, await this.launch(lane, planned)]
+      } catch (error) {
+        const stale = hasCode(error, 'stale-view')
+        if (stale || (this.cancelled && !this.launched)) lane.release()
+        else lane.retire()
+        await abandon(planned.drafter, planned.runId)
+        if (!stale || !again) throw error
+      }
+    }
+  }
+
+  private async plan(lane: Lane, request: Sent['plan_view'], mayRepeat: boolean): Promise<Planned> {
+    const drafter = await this.session.drafter.get()
+    const spare = lane.takeSpare(drafter)
+    let taken = false
+    try {
+      // The check is made while the drafter works.
+      const asked = drafter.ask('plan_view', { ...request, spare })
+      const [reply, verdict] = await Promise.allSettled([asked, this.session.installation.verify()])
+      if (reply.status === 'rejected') throw reply.reason
+      const plan = frameNamed(reply.value, 'view_plan')
+      const { runId } = plan.as('view_plan')
+      if (verdict.status === 'rejected') {
+        await abandon(drafter, runId)
+        throw verdict.reason
+      }
+      taken = runId === spare
+      return { drafter, request, plan, runId }
+    } catch (error) {
+      if (spare) void abandon(drafter, spare)
+      // It may have died while it was idle.
+      if (!mayRepeat || !hasCode(error, 'role-died')) throw error
+    } finally {
+      if (spare && !taken) lane.release()
+    }
+    return this.plan(lane, request, false)
+  }
+
+  private async launch(lane: Lane, { plan, runId }: Planned): Promise<Received['run_result']> {
+    this.checkWanted()
+    const { launcher } = lane
+    const reply = launcher.relay(plan.bytes, this.output?.attach(launcher))
+    this.launcher = launcher
+    this.launched = true
+    this.input?.connect(lane.input)
+    if (this.size) this.resize(this.size)
+    this.session.notify('progress', { phase: 'running', runId, owner: this.options.owner })
+    try {
+      return one(await reply, 'run_result')
+    } finally {
+      this.launcher = undefined
+      this.output?.detach()
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import type { Writable } from 'node:stream'
+import { ignore } from '../errors'
+import type { Session } from '../session'
+import { type RunOptions, checkRunOptions } from './options'
+import { Pool } from './pool'
+import type { RunResult } from './result'
+import { Run, type RunHandle } from './run'
+
+/** The runs of one sandbox. */
+export class Runner {
+  private readonly pool: Pool
+  private readonly active = new Map<Run, Promise<RunResult>>()
+
+  constructor(private readonly session: Session) {
+    this.pool = new Pool(session)
+  }
+
+  run(options: RunOptions): Promise<RunResult> {
+    return this.begin(options, false)[1]
+  }
+
+  start(options: RunOptions): RunHandle {
+    const [run, result] = this.begin(options, true)
+    return {
+      result,
+      stdin: run.input as Writable,
+      resize: size => run.resize(size),
+      cancel: signal => run.cancel(signal),
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const run of this.active.keys()) run.kill()
+    await Promise.all([...this.active.values()].map(result => result.catch(ignore)))
+  }
+
+  private begin(options: RunOptions, interactive: boolean): [Run, Promise<RunResult>] {
+    checkRunOptions(options)
+    this.session.checkOpen()
+    const run = new Run(this.session, this.pool, { ...options }, interactive)
+    const result = run.perform().finally(() => this.active.delete(run))
+    this.active.set(run, result)
+    return [run, result]
+  }
+}

@@ -1,0 +1,153 @@
+// Messages as objects, in the shape of `ysb --json`: camelCase names, every field present, ISO times.
+import { Decoder, Encoder } from '@msgpack/msgpack'
+import { SandboxError } from '../errors'
+import type { Field } from './field'
+import { type Received, type Sent, tables } from './messages'
+
+export type Name = keyof Received
+type Fields = Record<string, unknown>
+
+export const HEADER_BYTES = 4
+export const FRAME_MAX = 16 << 20
+const NANOSECONDS_PER_MS = 1e6
+const NO_BYTES = Buffer.alloc(0)
+
+const encoder = new Encoder()
+const decoder = new Decoder()
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+}
+
+// A role closes the channel over a value past its bound, which would end every other request on it.
+function bounded(field: Field, value: string | Uint8Array): string | Uint8Array {
+  if (value.length * 3 > field.bound && Buffer.byteLength(value) > field.bound)
+    throw new SandboxError('usage', `${field.name} is longer than ${field.bound} bytes`)
+  if (field.kind !== 'bytes' && (typeof value === 'string' ? value.includes('\0') : value.includes(0)))
+    throw new SandboxError('usage', `${field.name} holds a NUL character`)
+  return value
+}
+
+function packValue(field: Field, value: unknown): unknown {
+  switch (field.kind) {
+    case 'text':
+    case 'bytes':
+      return bounded(field, value as string | Uint8Array)
+    case 'texts':
+      for (const text of value as (string | Uint8Array)[]) bounded(field, text)
+      return value
+    case 'uint':
+      if ((value as number) > field.bound)
+        throw new SandboxError('usage', `${field.name} is more than ${field.bound}`)
+      return value
+    case 'struct':
+      return pack(field.detail as Name, value as Fields)
+    default:
+      return value
+  }
+}
+
+function pack(name: Name, body: Fields): Fields {
+  const packed: Fields = {}
+  for (const field of tables[name]) {
+    const value = body[field.name]
+    if (value && field.kind !== 'time') packed[field.wire] = packValue(field, value)
+  }
+  return packed
+}
+
+/** A whole frame. No request has a time in it. */
+export function encode<N extends Name>(name: N, body: Sent[N]): Buffer {
+  const packed = encoder.encodeSharedRef([name, pack(name, body)])
+  if (packed.length > FRAME_MAX)
+    throw new SandboxError('oversized-frame', `the request is larger than ${FRAME_MAX} bytes`)
+  const frame = Buffer.allocUnsafe(HEADER_BYTES + packed.length)
+  frame.writeUInt32BE(packed.length)
+  frame.set(packed, HEADER_BYTES)
+  return frame
+}
+
+/** A message whose only field is a received one, byte for byte. */
+export function encodeAround(name: Name, frame: Frame): Buffer {
+  const head = encoder.encode([name, { [tables[name][0]?.wire ?? '']: null }]).subarray(0, -1)
+  const whole = Buffer.concat([Buffer.alloc(HEADER_BYTES), head, frame.body])
+  whole.writeUInt32BE(whole.length - HEADER_BYTES)
+  return whole
+}
+
+function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : asBuffer(value as Uint8Array).toString()
+}
+
+function unpackValue(field: Field, value: unknown): unknown {
+  switch (field.kind) {
+    case 'bool':
+      return value ?? false
+    case 'uint':
+    case 'int':
+      return value ?? 0
+    case 'time':
+      return value ? new Date((value as number) / NANOSECONDS_PER_MS).toISOString() : null
+    case 'enum':
+      return value ?? field.detail
+    case 'text':
+      return textOf(value ?? '')
+    case 'bytes':
+      return value ? asBuffer(value as Uint8Array) : NO_BYTES
+    case 'texts':
+      return value ? (value as unknown[]).map(textOf) : []
+    case 'struct':
+      return unpack(field.detail as Name, (value ?? {}) as Fields)
+  }
+}
+
+function unpack(name: Name, packed: Fields): Fields {
+  const body: Fields = {}
+  for (const field of tables[name]) {
+    const value = packed[field.wire]
+    body[field.name] = unpackValue(field, value)
+    if (field.kind === 'text' && value instanceof Uint8Array)
+      body[`${field.name}Base64`] = asBuffer(value).toString('base64')
+  }
+  return body
+}
+
+/** A received frame. It is decoded only when asked, since some are just passed on. */
+export class Frame {
+  readonly name: Name
+
+  constructor(readonly bytes: Buffer) {
+    // After the array's marker comes the name, as a string short enough to have its length in one byte.
+    const start = HEADER_BYTES + 2
+    this.name = bytes.toString('latin1', start, start + (bytes.readUInt8(start - 1) & 0x1f)) as Name
+  }
+
+  /** The encoded map of its fields. */
+  get body(): Buffer {
+    return this.bytes.subarray(HEADER_BYTES + 2 + this.name.length)
+  }
+
+  as<N extends Name>(name: N): Received[N] {
+    if (this.name !== name) throw new SandboxError('malformed-frame', `expected ${name}, not ${this.name}`)
+    return unpack(name, decoder.decode(this.body) as Fields) as Received[N]
+  }
+}
+
+/** The frames of a reply that have this name. */
+export function all<N extends Name>(reply: readonly Frame[], name: N): Received[N][] {
+  return reply.filter(frame => frame.name === name).map(frame => frame.as(name))
+}
+
+export function frameNamed(reply: readonly Frame[], name: Name): Frame {
+  const frame = reply.find(each => each.name === name)
+  if (!frame) throw new SandboxError('malformed-frame', `a reply has no ${name}`)
+  return frame
+}
+
+export function one<N extends Name>(reply: readonly Frame[], name: N): Received[N] {
+  return frameNamed(reply, name).as(name)
+}
+
+export function boundOf<N extends Name>(name: N, member: keyof Received[N]): number {
+  return tables[name].find(field => field.name === member)?.bound ?? 0
+}

@@ -1,0 +1,51 @@
+// Runs the tests on the package as a user gets it: packed, and installed outside the checkout.
+// Usage: run.js [NAME]...   Root passes every permission check, so as root the tests run as `nobody`.
+const { execFileSync, spawnSync } = require('node:child_process')
+const fs = require('node:fs')
+const os = require('node:os')
+const path = require('node:path')
+
+const NOBODY = 65534
+const root = path.resolve(__dirname, '../..')
+
+function install(app) {
+  const npm = (cwd, ...words) =>
+    execFileSync('npm', [...words, '--loglevel=error'], { cwd, encoding: 'utf8' })
+  const tarball = npm(root, 'pack', '--ignore-scripts', '--pack-destination', app).trim().split('\n').at(-1)
+  fs.writeFileSync(path.join(app, 'package.json'), '{}')
+  npm(app, 'install', '--prefer-offline', '--no-audit', '--no-fund', `./${tarball}`)
+  fs.cpSync(__dirname, path.join(app, 'tests'), { recursive: true })
+  fs.copyFileSync(path.join(root, 'README.md'), path.join(app, 'README.md'))
+  execFileSync('chmod', ['-R', 'a+rX', app])
+}
+
+function test(app, names) {
+  const all = fs.readdirSync(__dirname).filter(name => name.endsWith('.test.js'))
+  const files = (names.length ? names.map(name => `${name}.test.js`) : all).map(name => `tests/${name}`)
+  const identity = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {}
+  // One process for each file, since some tests count the children and descriptors of their own.
+  const failed = files.filter(file => {
+    const words = ['--expose-gc', '--test-reporter=tap', file]
+    const { status, stdout, error } = spawnSync(process.execPath, words, {
+      cwd: app,
+      stdio: ['ignore', 'pipe', 'inherit'],
+      encoding: 'utf8',
+      timeout: 30 * 60_000,
+      ...identity,
+    })
+    if (error) throw error
+    const counts = stdout.match(/^# (pass|fail|skipped) [1-9]\d*/gm) ?? []
+    console.log(status === 0 ? `${file}: ${counts.map(line => line.slice(2)).join(', ')}` : stdout)
+    return status !== 0
+  })
+  if (failed.length) console.log(`failed: ${failed.join(' ')}`)
+  return failed.length
+}
+
+const app = fs.mkdtempSync(path.join(os.tmpdir(), 'ysb-node-'))
+try {
+  install(app)
+  process.exitCode = test(app, process.argv.slice(2)) ? 1 : 0
+} finally {
+  fs.rmSync(app, { recursive: true, force: true })
+}

@@ -1,0 +1,10 @@
+# The npm package's tests. NODE_TESTS='runs files' selects files.
+
+TEST_TARGETS += test-node
+
+.PHONY: test-node soak-node
+test-node: package
+	$(Q)node tests/node/run.js $(NODE_TESTS)
+
+soak-node: package
+	$(Q)LEAK_RUNS=10000 nice node tests/node/run.js leaks
