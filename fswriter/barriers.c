@@ -43,14 +43,15 @@ static SB_RESULT secure_old(pass_worker *worker, pass_entry *entry)
     if (from->kind != OS_FILE)
         return SB_OK;
     os_dir parent;
+    os_status now;
     SB_TRY(lost_race(worker->pass, entry, cursor_parent(&worker->workspace, entry->op.path, &parent)));
-    SB_TRY(lost_race(worker->pass, entry, flush_entry_in(parent, path_name(entry->op.path), OS_FILE, &old)));
+    SB_TRY(lost_race(worker->pass, entry, os_open_file(parent, path_name(entry->op.path), &old, &now)));
+    SB_TRY(os_flush_untouched(old));
     if (from->digest.size)
         return SB_OK;
     sb_digest digest;
     SB_TRY(digest_file(old, from->size, &digest));
     // The plan's digest stands for the baseline later on, so it must not be of someone's edit.
-    os_status now;
     SB_TRY(os_status_of(old, &now));
     if (!is_as_planned(from, &now) || now.ctime != from->ctime)
         return entry_conflicts(worker->pass, entry);

@@ -2,6 +2,7 @@
 // a crash may have come at any point, and some file systems can leave a moved file under both.
 #include "common/paths/path.h"
 #include "common/store/content.h"
+#include "fswriter/handover.h"
 #include "fswriter/phases.h"
 
 typedef struct {
@@ -18,7 +19,7 @@ static SB_RESULT move_to_slot(const situation *at)
 {
     if (at->op->from.kind == OS_ABSENT)
         return os_publish_no_replace(at->parent, at->name, at->pass->slots, at->slot.text);
-    return os_exchange(at->pass->slots, at->slot.text, at->parent, at->name);
+    return hand_over(at->pass->slots, at->op, at->parent);
 }
 
 static SB_RESULT move_from_slot(const situation *at, bool *done)
@@ -105,10 +106,13 @@ sb_error rollback_entry(const sb_pass *pass, parent_cursor *cursor, pass_entry *
 {
     situation at = {pass, &entry->op, OS_NONE, path_name(entry->op.path), slot_of(&entry->op)};
     bool done;
+    SB_TRY(error_unless(cursor_parent(cursor, entry->op.path, &at.parent), SB_NOT_FOUND));
+    SB_TRY(hand_over_mend(pass->slots, &entry->op, at.parent, &done));
     SB_TRY(cursor_status(cursor, entry->op.path, &at.parent, &at.target));
     if (pass->slots != OS_NONE)
         SB_TRY(os_status_at(pass->slots, at.slot.text, &at.slotted));
-    SB_TRY(resolve(&at, &done));
+    if (done)
+        SB_TRY(resolve(&at, &done));
     entry->conflicts = !done;
     return SB_OK;
 }

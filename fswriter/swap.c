@@ -2,6 +2,7 @@
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
+#include "fswriter/handover.h"
 #include "fswriter/phases.h"
 
 static SB_RESULT open_checked_parent(const sb_pass *pass, parent_cursor *cursor, pass_entry *entry,
@@ -29,7 +30,7 @@ static SB_RESULT move(const sb_pass *pass, os_dir parent, const sb_operation *op
         return os_publish_no_replace(pass->slots, slot.text, parent, name);
     if (op->to.kind == OS_ABSENT)
         return os_publish_no_replace(parent, name, pass->slots, slot.text);
-    return os_exchange(pass->slots, slot.text, parent, name);
+    return hand_over(pass->slots, op, parent);
 }
 
 static SB_RESULT displaced_the_right_one(const sb_pass *pass, pass_entry *entry, bool *right)

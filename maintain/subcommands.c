@@ -1,5 +1,7 @@
 #include "maintain/subcommands.h"
 
+#include "common/os/names.h"
+#include "common/paths/path.h"
 #include "host/core/places.h"
 #include "host/core/writing.h"
 
@@ -7,7 +9,8 @@ sb_error maintain_settle(sb_host *host)
 {
     const char *workspace = option_value(&host->options, OPTION_WORKSPACE);
     host->state_root = option_value(&host->options, OPTION_STATE_ROOT);
-    if (host->state_root && *host->state_root != '/')
+    host->state_root = host->state_root ? os_path_from_user(&host->arena, host->state_root) : NULL;
+    if (host->state_root && !path_is_absolute(host->state_root))
         return error_new(SB_USAGE, "--state-root has to be an absolute path");
     if (workspace)
         SB_TRY(place_absolute(&host->arena, workspace, &host->workspace));

@@ -27,7 +27,7 @@ static const char *resolve(sb_arena *arena, const sb_site *site, const char *dir
     const char *grafted = site->git_root.path ? path_below(GIT_DIR, directory) : NULL;
     const char *base = grafted ? path_join(arena, site->git_root.path, grafted)
                                : path_join(arena, site->workspace_path, directory);
-    const char *path = path_tidy(arena, *line == '/' ? line : path_join(arena, base, line));
+    const char *path = path_tidy(arena, path_follow(arena, base, line));
     const char *inside = path_below(site->workspace_path, path);
     grafted = site->git_root.path && !inside ? path_below(site->git_root.path, path) : NULL;
     return grafted ? path_join(arena, GIT_DIR, grafted) : inside;

@@ -21,7 +21,7 @@ static const char *first_line(sb_arena *arena, os_dir dir, const char *name)
 static const char *real_path(sb_arena *arena, const char *directory, const char *path)
 {
     const char *real;
-    if (!path || !*path || os_resolve(arena, *path == '/' ? path : path_join(arena, directory, path), &real))
+    if (!path || !*path || os_resolve(arena, path_follow(arena, directory, path), &real))
         return "";
     return real;
 }

@@ -1,6 +1,7 @@
 #include "common/paths/policy.h"
 
 #include "common/base/text.h"
+#include "common/os/names.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/paths/pattern.h"
@@ -37,16 +38,35 @@ static const sb_policy defaults = {
     .history_bytes = 2 * SB_GIB,
 };
 
+// As `~\sdk` and `C:\sdk` do on Windows.
+static bool names_host_path(sb_arena *arena, const char *entry)
+{
+    const char *start = os_path_from_user(arena, arena_format(arena, "%.3s", entry));
+    return text_starts_with(start, "~/") || (entry[0] && entry[1] == ':' && path_is_absolute(start));
+}
+
+// Where a backslash separates components, one that escapes nothing which a name can hold was meant so.
+static bool has_separating_backslash(sb_arena *arena, const char *entry)
+{
+    if (!os_name_flaw("\\", 1) || names_host_path(arena, entry))
+        return false;
+    for (const char *at = entry; (at = strchr(at, '\\')); at++)
+        if (!at[1] || !strchr("[]!# \xcc\xcd", at[1]))
+            return true;
+    return false;
+}
+
 // `/x` is both a pattern anchored at the workspace and a host path. `~/x` is only the latter. A host
 // path that lies in the workspace becomes a pattern.
 static void add_entry(sb_arena *arena, const sb_site *site, const char *entry, sb_texts *patterns,
                       sb_texts *hosts)
 {
+    entry = names_host_path(arena, entry) ? os_path_from_user(arena, entry) : entry;
     bool in_home = text_equal(entry, "~") || text_starts_with(entry, "~/");
     bool whole = text_equal(entry, ".") || text_equal(entry, "./");
-    if (!in_home)
+    if (!in_home && (*entry == '/' || !path_is_absolute(entry)))
         SB_PUSH(arena, patterns, whole ? "/*" : entry + (text_starts_with(entry, "./") ? 1 : 0));
-    if (!in_home && *entry != '/')
+    if (!in_home && !path_is_absolute(entry))
         return;
     const char *host = path_tidy(arena, in_home ? path_join(arena, site->home, entry + 1) : entry);
     const char *inside = path_below(site->workspace_path, site_resolve(arena, host));
@@ -83,7 +103,7 @@ static bool is_host_path(const char *entry)
 {
     os_status status;
     return *entry == '~' ||
-           (*entry == '/' && !os_status_at(OS_NONE, entry, &status) && status.kind != OS_ABSENT);
+           (path_is_absolute(entry) && !os_status_at(OS_NONE, entry, &status) && status.kind != OS_ABSENT);
 }
 
 // A pattern that silently matched nothing would leave open what its author believes to be closed.
@@ -92,6 +112,8 @@ static const char *flaw_of(const parser *in, const char *entry)
     if (*entry == '~' && strpbrk(entry, "*?["))
         return arena_format(in->arena, "free of wildcards in entries that start with ~, unlike \"%s\"",
                             entry);
+    if (has_separating_backslash(in->arena, entry))
+        return arena_format(in->arena, "patterns with / between directories, unlike \"%s\"", entry);
     if (*entry == '#')
         return arena_format(in->arena, "free of comments: \"%s\" needs a backslash before its #", entry);
     if (has_separate_accent(entry) && !is_host_path(entry))
@@ -99,7 +121,7 @@ static const char *flaw_of(const parser *in, const char *entry)
                             "free of accents that are separate characters: type \"%s\" again, or if the name "
                             "is stored that way put a backslash before each accent",
                             entry);
-    if (text_equal(entry, "/") || pattern_is_well_formed(entry))
+    if (text_equal(entry, "/") || names_host_path(in->arena, entry) || pattern_is_well_formed(entry))
         return NULL;
     return arena_format(in->arena,
                         "well-formed patterns: \"%s\" has an open [, an unknown [:class:] or a backslash at "

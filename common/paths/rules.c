@@ -2,6 +2,7 @@
 
 #include "common/base/digest.h"
 #include "common/base/text.h"
+#include "common/os/names.h"
 #include "common/paths/git_credentials.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
@@ -33,7 +34,7 @@ static pattern_list from_texts(sb_arena *arena, sb_texts texts)
 {
     pattern_list list = {0};
     SB_EACH(text, texts)
-        patterns_add(arena, &list, *text);
+        patterns_add(arena, &list, os_fold_case(arena, *text));
     return list;
 }
 
@@ -98,6 +99,8 @@ static rule_verdict built_in_verdict(const sb_rules *rules, const char *name, bo
 
 rule_verdict rules_step(const sb_rules *rules, rule_verdict parent, const char *path, bool is_directory)
 {
+    SB_SCOPED_ARENA arena = {0};
+    path = os_fold_case(&arena, path);
     const char *name = path_name(path);
     rule_verdict verdict = (parent & ~RULE_SUSPECT) | git_verdict(parent, path, is_directory);
     if (!(parent & (RULE_IN_PACKAGE | RULE_IN_GIT)))
@@ -111,7 +114,7 @@ rule_verdict rules_step(const sb_rules *rules, rule_verdict parent, const char *
         verdict |= RULE_EXEMPT;
     if (verdict & RULE_EXEMPT && !(parent & RULE_HIDDEN))
         verdict &= (rule_verdict) ~(RULE_HIDDEN | RULE_SUSPECT);
-    return text_starts_with(name, PATH_RESERVED_PREFIX) ? verdict | RULE_BARRED : verdict;
+    return path_name_is_reserved(name) ? verdict | RULE_BARRED : verdict;
 }
 
 static rule_verdict verdict_on_parent(rule_judge *judge, const char *path)
@@ -185,7 +188,9 @@ static bool has_key(sb_bytes content, const char *name)
 
 bool rules_is_secret(sb_bytes content, const char *name)
 {
+    SB_SCOPED_ARENA arena = {0};
     SB_SCOPED_BUFFER text = {0};
+    name = os_fold_case(&arena, name);
     if (is_git_config(name))
         return git_credentials_remove(content, &text);
     // Dropping NULs also reads what was saved as UTF-16.

@@ -1,5 +1,6 @@
 #include "common/store/selection.h"
 
+#include "common/os/names.h"
 #include "common/paths/path.h"
 
 #include <string.h>
@@ -8,7 +9,8 @@
 static const char *tidied(sb_arena *arena, const char *given)
 {
     SB_SCOPED_BUFFER path = {0};
-    if (!*given || *given == '/')
+    given = os_path_from_user(arena, given);
+    if (!*given || path_is_absolute(given))
         return NULL;
     for (size_t size; *given; given += size + (given[size] == '/')) {
         size = strcspn(given, "/");

@@ -154,6 +154,8 @@ static SB_RESULT take_reports(link_census *census, const sb_rules *rules)
 
 sb_error census_refresh(link_census *census, const sb_site *site, const sb_rules *rules)
 {
+    if (!os_has_symlinks)
+        return SB_OK;
     if (!census->watched || take_reports(census, rules) || census->walk_due)
         SB_TRY(find_links(census, site, rules));
     if (census->follow_due || (census->links.count && os_elapsed() - census->followed_at > FOLLOW_PERIOD))

@@ -54,7 +54,7 @@ static SB_RESULT explain_missing_parent(const read_view *view, sb_arena *arena, 
         os_status status;
         if (judge(view, part, false) & RULE_HIDDEN || os_status_at(dir, component, &status))
             break;
-        if (status.kind == OS_SYMLINK)
+        if (status.kind == OS_SYMLINK || (status.kind == OS_SPECIAL && !os_has_symlinks))
             return tool_path_check_kind(part, &status);
         if (status.kind == OS_FILE)
             return error_new(SB_NOT_DIRECTORY, SHOWN " is not a directory", part);
@@ -76,7 +76,7 @@ static SB_RESULT locate(const read_view *view, found_entry *found)
 
 sb_error lookup_find(read_view *view, sb_bytes path, found_entry *found)
 {
-    SB_TRY(tool_path_take(&found->arena, path, &found->path));
+    SB_TRY(tool_path_take(&found->arena, view->site->workspace, path, &found->path));
     SB_TRY(site_check_workspace(view->site));
     SB_TRY(census_refresh(&view->census, view->site, &view->rules));
     found->name = *found->path ? path_name(found->path) : ".";

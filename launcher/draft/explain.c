@@ -2,6 +2,7 @@
 #include "launcher/draft/explain.h"
 
 #include "common/base/text.h"
+#include "common/os/names.h"
 #include "common/paths/path.h"
 #include "launcher/draft/drafter.h"
 #include "launcher/draft/environment.h"
@@ -40,7 +41,8 @@ static bool is_hidden_inside(const explainer *self, const char *path)
 static const char *locate(const explainer *self, const char *path)
 {
     sb_arena *arena = self->arena;
-    const char *at = "/";
+    const char *at = arena_copy(arena, path, os_root_size(path));
+    path += strlen(at);
     for (path += strspn(path, "/"); *path && !is_hidden_inside(self, at); path += strspn(path, "/")) {
         size_t size = strcspn(path, "/");
         at = path_tidy(arena, path_join(arena, site_resolve(arena, at), arena_copy(arena, path, size)));
@@ -72,7 +74,7 @@ sb_error drafter_explain(const sb_call *call)
 {
     const sb_drafter *drafter = call->role;
     const sb_explain_path *request = call->request;
-    if (*request->path != '/')
+    if (!path_is_absolute(request->path))
         return error_new(SB_USAGE, "the path to explain has to be absolute");
     __attribute__((cleanup(explainer_release))) explainer self = {call->arena, &drafter->site};
     SB_TRY(prepare(&self, drafter, request));

@@ -2,6 +2,7 @@
 #include "launcher/draft/explain.h"
 
 #include "common/base/text.h"
+#include "common/os/names.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
 #include "launcher/draft/links.h"
@@ -50,7 +51,8 @@ static bool blame_pattern(const question *asked, rule_verdict verdict, const pat
     sb_arena *arena = asked->self->arena;
     bool is_directory;
     const char *source = origin_of(asked, verdict, &is_directory);
-    const char *pattern = asked->answer->pattern = patterns_find(list, source, is_directory);
+    const char *pattern = asked->answer->pattern =
+        patterns_find(list, os_fold_case(arena, source), is_directory);
     if (!pattern)
         return false;
     say(asked, rule, source,
@@ -63,9 +65,12 @@ static bool blame_reserved_name(const question *asked)
 {
     bool is_directory;
     const char *source = origin_of(asked, RULE_BARRED, &is_directory);
-    if (!text_starts_with(path_name(source), PATH_RESERVED_PREFIX))
+    if (!path_name_is_reserved(path_name(source)))
         return false;
-    say(asked, "reserved", source, "has a name that starts with " PATH_RESERVED_PREFIX ", which is reserved");
+    const char *flaw = path_flaw(path_name(source));
+    say(asked, "reserved", source,
+        arena_format(asked->self->arena, "has a name that %s",
+                     flaw ? flaw : "starts with " PATH_RESERVED_PREFIX ", which is reserved"));
     return true;
 }
 

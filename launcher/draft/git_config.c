@@ -54,8 +54,7 @@ git_caller git_config_of_caller(sb_arena *arena, const char *home)
 static const char *inside_workspace(sb_arena *arena, const char *workspace_path, const char *base,
                                     const char *value)
 {
-    const char *path =
-        *value == '/' ? value : path_join(arena, path_join(arena, workspace_path, base), value);
+    const char *path = path_follow(arena, path_join(arena, workspace_path, base), value);
     const char *inside = path_below(workspace_path, site_resolve(arena, path));
     return inside && *inside ? inside : NULL;
 }

@@ -95,7 +95,7 @@ sb_error drafter_begin_write(const sb_call *call)
     if (*request->workspace_id && !text_equal(request->workspace_id, drafter->site.workspace_id))
         return error_new(SB_WORKSPACE_REPLACED, "%s is no longer the same directory",
                          drafter->site.workspace_path);
-    SB_TRY(tool_path_take(call->arena, request->path, &path));
+    SB_TRY(tool_path_take(call->arena, drafter->site.workspace, request->path, &path));
 
     sb_plan_view plan = {.policy = request->policy, .owner = request->owner, .draft = request->draft};
     SB_PUSH(call->arena, &plan.argv, *request->tool ? request->tool : "writeFile");

@@ -35,7 +35,7 @@ static bool prunes_unseen_worktree(const sb_site *site, const change_list *chang
     const char *back = git_read_line(&reader, change->path, "gitdir");
     const char *root =
         site->git_root.path ? site->git_root.path : path_join(&reader.arena, site->workspace_path, GIT_DIR);
-    if (!(*back == '/'))
+    if (!path_is_absolute(back))
         back = path_tidy(&reader.arena, arena_format(&reader.arena, "%s/worktrees/%s/%s", root, name, back));
     os_status status;
     return !path_below(site->workspace_path, back) &&
