@@ -22,8 +22,10 @@ uint64_t os_memory(void);
 // The disk merges flushes that wait together. More threads than this gain nothing.
 enum { OS_FLUSH_THREADS = 32 };
 
+typedef void *(*os_thread_main)(void *argument);
+
 // Nobody joins it. Its stack has 256 KiB.
-SB_RESULT os_start_thread(void *(*work)(void *), void *argument);
+SB_RESULT os_start_thread(os_thread_main work, void *argument);
 
 // Does items [first, end).
 typedef sb_error (*os_work)(void *context, size_t first, size_t end);
