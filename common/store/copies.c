@@ -44,7 +44,8 @@ sb_error copies_take(sb_arena *arena, os_dir cache, const char *workspace_id, co
     OS_SCOPED os_dir copies = OS_NONE;
     SB_TRY(open_or_make(cache, COPIES, &copies));
     for (unsigned number = 0;; number++) {
-        *place = arena_format(arena, COPIES "/%s.%u", workspace_id, number);
+        // Short, for the sake of sockets below it. Two workspaces that share a copy only refresh it more.
+        *place = arena_format(arena, COPIES "/%.8s.%u", workspace_id, number);
         SB_TRY(error_unless(os_make_dir(copies, path_name(*place)), SB_EXISTS));
         sb_error error = lock(copies, path_name(*place), dir);
         if (!error_is(error, SB_BUSY) && !error_is(error, SB_NOT_FOUND))

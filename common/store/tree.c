@@ -6,6 +6,18 @@
 
 enum { OPEN_LEVELS = 32 };
 
+static bool crosses_mounts;
+
+void tree_cross_mounts(void)
+{
+    crosses_mounts = true;
+}
+
+static SB_RESULT open_below(os_dir dir, const char *path, os_dir *opened)
+{
+    return crosses_mounts ? os_open_mounted(dir, path, opened) : os_open_beneath(dir, path, opened);
+}
+
 struct trail_level {
     os_dir dir;
     uint64_t inode; // noted when the handle is closed
@@ -35,7 +47,7 @@ void tree_follow_graft(os_dir *root, const char **path)
 sb_error tree_open(os_dir root, const char *path, os_dir *opened)
 {
     tree_follow_graft(&root, &path);
-    return os_open_beneath(root, path, opened);
+    return open_below(root, path, opened);
 }
 
 static bool is_at_root(const dir_trail *trail)
@@ -75,7 +87,7 @@ sb_error trail_enter(dir_trail *trail, const char *name)
     if (trail_is_at_graft(trail, name))
         SB_TRY(os_open_beneath(graft.branch, "", &entered));
     else
-        SB_TRY((trail->crosses_mounts ? os_open_mounted : os_open_beneath)(trail_top(trail), name, &entered));
+        SB_TRY(open_below(trail_top(trail), name, &entered));
     SB_PUSH(&trail->arena, &trail->levels, (struct trail_level){.dir = entered, .is_root = is_root});
     return SB_OK;
 }

@@ -8,6 +8,8 @@
 void tree_graft(os_dir root, os_dir branch);
 // Replaces both if the path is that of a grafted directory, or lies in it.
 void tree_follow_graft(os_dir *root, const char **path);
+// From now on this process's trails and cursors enter file systems that are mounted on the way.
+void tree_cross_mounts(void);
 // os_open_beneath, across a graft.
 SB_RESULT tree_open(os_dir root, const char *path, os_dir *opened);
 
@@ -17,7 +19,6 @@ typedef struct {
     sb_arena arena;
     os_dir root; // borrowed
     SB_LIST(struct trail_level) levels;
-    bool crosses_mounts;
 } dir_trail;
 
 #define SCOPED_TRAIL __attribute__((cleanup(trail_release))) dir_trail

@@ -118,8 +118,8 @@ static SB_RESULT descend(walk *self, const char *name, level inner)
         SB_TRY(enter_workspace(self, name, here));
     if (here->in_draft) {
         SB_TRY(trail_enter(&self->draft, name));
-        SB_TRY(
-            layer_list(&here->arena, NULL, buffer_text(&self->path), trail_top(&self->draft), &here->names));
+        SB_TRY(layer_list(&here->arena, self->run->copy, buffer_text(&self->path), trail_top(&self->draft),
+                          &here->names));
         if (here->old && !here->replaces)
             SB_TRY(layer_is_replacement(trail_top(&self->draft), &here->replaces));
     }
@@ -354,12 +354,11 @@ static void walk_release(walk *self)
 
 sb_error compare_trees(const sb_site *site, open_run *run, seal_remarks *remarks)
 {
-    __attribute__((cleanup(walk_release)))
-    walk self = {.run = run,
-                 .remarks = remarks,
-                 .draft.root = run->draft.dir,
-                 .workspace = {.root = site->workspace, .crosses_mounts = true},
-                 .baselines = {run->draft.dir, OS_NONE, &run->arena}};
+    __attribute__((cleanup(walk_release))) walk self = {.run = run,
+                                                        .remarks = remarks,
+                                                        .draft.root = run->draft.dir,
+                                                        .workspace.root = site->workspace,
+                                                        .baselines = {run->draft.dir, OS_NONE, &run->arena}};
     const survey_dir *root = run->survey.dirs.items[0];
     os_status status;
     SB_TRY(os_status_at(run->draft.dir, DRAFT_CONTENT, &status));

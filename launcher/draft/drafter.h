@@ -3,6 +3,7 @@
 
 #include "common/store/draft.h"
 #include "common/wire/serve.h"
+#include "launcher/draft/copy/copy.h"
 #include "launcher/draft/git/indexes.h"
 #include "launcher/draft/git_config.h"
 #include "launcher/draft/guard.h"
@@ -22,6 +23,8 @@ typedef struct open_run {
     held_indexes indexes;
     bool git_file_is_plain; // `.git` in its content is about the file, not about the second root
     run_guard guard;
+    bool needs_copy;
+    sb_copy *copy;   // its view, unless that is an overlay
     sb_bytes view;   // if it was planned ahead, and has no command yet: its key
     os_file written; // by a file tool
     bool over;
@@ -33,6 +36,8 @@ typedef struct sb_drafter {
     uint32_t caller_umask;
     os_dir drafts;
     os_dir cache;
+    layer_facts layer;
+    copy_store copies;
     open_run *runs;
     sb_live *lives;
     bool lasting; // its host has more than one run for it

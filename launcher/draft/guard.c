@@ -75,7 +75,7 @@ static void measure(open_run *run)
 {
     int64_t began = os_elapsed();
     indexes_read(run->indexes);
-    sb_denial verdict = limits_measure(&run->arena, &run->draft);
+    sb_denial verdict = limits_measure(&run->arena, &run->draft, run->copy);
     run->guard.measure_at = os_elapsed() + SB_MAX(MEASURE_PERIOD, (os_elapsed() - began) * REST_FACTOR);
     if (verdict.code)
         let_go(run, verdict);

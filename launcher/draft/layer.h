@@ -7,16 +7,17 @@
 struct sb_copy;
 
 typedef struct {
-    os_handle mounts; // the system's list of them
-    bool known;
-    bool no_overlay; // for any workspace
-    bool submounts;  // other file systems are mounted in this one
+    os_handle mounts;  // the system's list of them
+    unsigned readings; // of that list
+    bool no_overlay;   // for any workspace
+    bool submounts;    // other file systems are mounted in this one
+    bool mixed_clocks; // one of those may keep other time than the state root
 } layer_facts;
 
 // Call it before confinement.
 layer_facts layer_examine(os_dir drafts);
 // Brings the facts up to date. True if the view has to be a copy.
-bool layer_needs_copy(layer_facts *facts, const sb_site *site);
+bool layer_needs_copy(layer_facts *facts, const sb_site *site, os_dir cache);
 
 // Lists a directory of a run's content, with the names that the run removed as OS_ABSENT. `copy` is the one
 // that it was harvested from, or NULL.
@@ -37,6 +38,8 @@ SB_RESULT layer_admit_runs(const char *view_path, os_dir view, os_dir dir, bool 
 // Drops what a run attached to a directory of the copy, and has it pass on what the original would, if there
 // is one.
 SB_RESULT layer_reset_directory(os_dir original, os_dir dir);
+// As os_watch_add, and it also reports each file that is opened.
+SB_RESULT layer_watch(os_handle watch, os_dir dir, int *number);
 // Whether a run's right to a file would go with it if it were moved out of the view.
 bool layer_grants_follow_files(void);
 

@@ -6,6 +6,7 @@
 typedef struct {
     sb_arena *arena;
     const sb_policy *policy;
+    int64_t since; // what was last changed before this does not count
     draft_usage usage;
     sb_denial verdict;
 } measurement;
@@ -35,16 +36,28 @@ static SB_RESULT count_entry(void *context, os_dir dir, const os_entry *entry, b
     SB_TRY(os_status_at(dir, entry->name, &status));
     *enter = status.kind == OS_DIRECTORY && (status.mode & 0500) == 0500;
     // A directory may be there only to hold a change; sealing counts those that are changes themselves.
-    if (status.kind != OS_DIRECTORY)
+    if (status.kind != OS_DIRECTORY && status.ctime >= self->since)
         self->verdict = limits_count(self->arena, self->policy, &self->usage, status.size);
     return self->verdict.code ? limits_refuse(&self->verdict) : SB_OK;
 }
 
-sb_denial limits_measure(sb_arena *arena, const sb_draft *draft)
+// Beside the view, a launcher may keep the run's home and temporary files.
+static SB_RESULT measure_copy(const sb_copy *copy, const tree_visitor *counter)
 {
-    measurement self = {arena, &draft->header.policy};
+    SB_SCOPED_ARENA arena = {0};
+    os_entries entries;
+    SB_TRY(os_list(&arena, copy->dir, &entries));
+    SB_EACH(entry, entries)
+        if (entry->kind == OS_DIRECTORY)
+            SB_TRY(error_unless(tree_walk(copy->dir, entry->name, counter), SB_NOT_FOUND));
+    return SB_OK;
+}
+
+sb_denial limits_measure(sb_arena *arena, const sb_draft *draft, const sb_copy *copy)
+{
+    measurement self = {arena, &draft->header.policy, copy ? copy->filled : INT64_MIN};
     tree_visitor counter = {&self, count_entry, NULL};
-    sb_ignore(tree_walk(draft->dir, DRAFT_CONTENT, &counter));
+    sb_ignore(copy ? measure_copy(copy, &counter) : tree_walk(draft->dir, DRAFT_CONTENT, &counter));
     // Otherwise a package cache would be a way to fill the disk.
     OS_SCOPED os_dir scratch = OS_NONE;
     if (!self.verdict.code && !os_open_beneath(draft->dir, DRAFT_SCRATCH, &scratch))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/store/draft.h"
+#include "launcher/draft/copy/copy.h"
 
 typedef struct {
     uint64_t entries;
@@ -11,5 +12,5 @@ typedef struct {
 // Counts one more entry.
 sb_denial limits_count(sb_arena *arena, const sb_policy *policy, draft_usage *usage, uint64_t size);
 SB_RESULT limits_refuse(const sb_denial *denial);
-// While the command still runs: counts what it can reach of the content.
-sb_denial limits_measure(sb_arena *arena, const sb_draft *draft);
+// While the command still runs: counts what it can reach of the content, or has changed in its copy.
+sb_denial limits_measure(sb_arena *arena, const sb_draft *draft, const sb_copy *copy);

@@ -34,6 +34,7 @@ static sb_live *live_new(const sb_site *site, os_dir cache, const sb_policy *pol
     *live = (sb_live){
         .arena = arena, .site = site, .cache = cache, .stamp = OS_NONE, .watch = OS_NONE, .look_at = NEVER};
     live->fingerprint = arena_text(&live->arena, fingerprint);
+    os_random(&live->identity, sizeof live->identity);
     live->rules = rules_build(&live->arena, policy);
     return live;
 }
@@ -50,6 +51,14 @@ sb_live *live_join(sb_live **list, const sb_site *site, os_dir cache, const sb_p
     live->next = *list;
     live->users++;
     return *list = live;
+}
+
+void live_know_mounts(sb_live *live, unsigned mounts, bool mixed_clocks)
+{
+    if (live->mounts != mounts)
+        live->watching = live->survey.same_clock = false;
+    live->mounts = mounts;
+    live->mixed_clocks = mixed_clocks;
 }
 
 static bool is_marked(const sb_live *live, int number)
@@ -202,7 +211,7 @@ static SB_RESULT freshen(sb_live *live, int64_t *start)
 
 static SB_RESULT walk_unwatched(sb_live *live)
 {
-    __attribute__((cleanup(survey_release))) sb_survey now = {0};
+    __attribute__((cleanup(survey_release))) sb_survey now = {.mixed_clocks = live->mixed_clocks};
     SB_TRY(survey_take(&now, live->site, live->cache, &live->rules, live->fingerprint));
     adopt(live, &now);
     if (!live->watching)

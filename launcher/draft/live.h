@@ -12,6 +12,9 @@ typedef struct sb_live {
     const char *fingerprint;
     sb_rules rules;
     unsigned users;
+    uint64_t identity; // tells it from every other
+    unsigned mounts;   // counts the changes to what is mounted
+    bool mixed_clocks;
 
     sb_survey survey;
     uint64_t generation; // counts the walks
@@ -33,6 +36,8 @@ typedef struct sb_live {
 
 // Finds or adds the one for this policy, and counts a user.
 sb_live *live_join(sb_live **list, const sb_site *site, os_dir cache, const sb_policy *policy);
+// No watch reports a mount, so after one the survey starts again.
+void live_know_mounts(sb_live *live, unsigned mounts, bool mixed_clocks);
 // The workspace as it is now, with a start for a run. Watches cost more than a short run, so only
 // `lasting` sets them up at once.
 SB_RESULT live_baseline(sb_live *live, bool lasting, sb_survey *survey);

@@ -3,6 +3,7 @@
 #include "common/git/second_root.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
+#include "common/store/tree.h"
 #include "launcher/draft/check_policy.h"
 #include "launcher/draft/drafter.h"
 
@@ -25,6 +26,8 @@ static SB_RESULT set_up(int argc, char **argv)
     SB_TRY(site_area(&drafter.site, AREA_DRAFTS, &drafter.drafts));
     SB_TRY(site_area(&drafter.site, AREA_CACHE, &drafter.cache));
     os_close(&drafter.site.state);
+    drafter.layer = layer_examine(drafter.drafts);
+    tree_cross_mounts();
     git_root_join(&drafter.site);
     drafter.git = git_config_of_caller(&drafter.site.arena, drafter.site.home);
     os_grant grants[] = {{drafter.site.workspace, false},

@@ -11,6 +11,7 @@
 #include "launcher/draft/seal.h"
 #include "launcher/draft/toolchains.h"
 #include "launcher/draft/view_key.h"
+#include "launcher/draft/views.h"
 
 // The shelf's lock keeps `cleanup` from seeing the new directory before it has its lease.
 static SB_RESULT create_draft(const sb_drafter *drafter, sb_draft *draft)
@@ -63,6 +64,7 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
         narrow_runtimes(arena, request->runtimes, policy);
     drafter->lasting |= request->ahead || drafter->lives;
     run->live = live_join(&drafter->lives, site, drafter->cache, &policy->stored);
+    view_choose(drafter, run);
     run->rules = run->live->rules;
     run->fingerprint = run->live->fingerprint;
     run->git = git_config_of_workspace(arena, site->workspace, site->workspace_path);
@@ -198,6 +200,7 @@ sb_error drafter_plan_view(const sb_call *call)
     SB_TRY(begin_run(drafter, run, request, &policy));
 
     sb_view_plan plan = describe_view(call, run, &policy);
+    SB_TRY(view_furnish(drafter, run, spare, (copy_base){0}, &plan));
     sb_bytes key = spare || request->ahead ? view_key(&run->arena, &drafter->site, &plan) : (sb_bytes){0};
     if (spare && bytes_equal(key, spare->view))
         take_over(run, spare);
@@ -228,7 +231,9 @@ sb_error drafter_seal(const sb_call *call)
         SB_PUSH(&run->arena, &run->draft.header.info.notes, arena_text(&run->arena, *note));
     guard_end(&run->guard);
     os_close(&run->written);
-    sb_error error = seal(&drafter->site, run);
+    sb_error error = view_collect(run, result);
+    if (!error)
+        error = seal(&drafter->site, run);
     if (run->guard.verdict.code)
         SB_TRY(SB_SEND(call->peer, &run->guard.verdict));
     SB_TRY(error);
@@ -270,6 +275,7 @@ void drafter_tidy(sb_drafter *drafter, bool leaving)
         os_close(&run->written);
         if (run->draft.dir != OS_NONE)
             abandon(&run->draft, !run->over && !run->view.size);
+        copy_release(&drafter->copies, &run->copy);
         *link = run->next;
         if (run->live)
             run->live->users--;
@@ -280,5 +286,7 @@ void drafter_tidy(sb_drafter *drafter, bool leaving)
         arena_release(&arena);
     }
     live_tidy(&drafter->lives, leaving);
+    if (leaving)
+        copy_store_release(&drafter->copies);
     drafter->lasting &= !leaving;
 }

@@ -130,10 +130,6 @@ static SB_RESULT visit(walk *self, level here, const char *name, rule_verdict ve
     survey_dir *dir = here.dir;
     bool entered = false;
     sb_error error = list(self, &here, name, verdict, &entered);
-    if (error_is(error, SB_CROSS_DEVICE))
-        return error_remedy(error_new(SB_WORKSPACE, "another file system is mounted at %s in the workspace",
-                                      buffer_text(&self->path)),
-                            "Unmount it, or choose a workspace that does not include it.");
     // What cannot be searched for secrets is hidden whole: a command could change its mode in the view.
     if (dir->parent && (error_is(error, SB_PERMISSION) || error_is(error, SB_NOT_FOUND))) {
         dir->listing = listing_unreadable(&survey->arena);
@@ -237,7 +233,7 @@ static SB_RESULT walk_all(walk *self, const sb_site *site, const survey_dir *cac
 sb_error survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const sb_rules *rules,
                      const char *fingerprint)
 {
-    survey->same_clock = os_same_clock(site->workspace, cache);
+    survey->same_clock = !survey->mixed_clocks && os_same_clock(site->workspace, cache);
     survey->listings = memory_new((sb_arena){0});
     SCOPED_WALK self = {survey, rules, .with_ctimes = !survey->same_clock};
     OS_SCOPED os_file stamp = OS_NONE;

@@ -49,6 +49,7 @@ typedef struct {
     sb_texts suspects;   // files that are hidden or not by their content
     bool follows_links;  // what is hidden or held depends on where symlinks lead
     bool same_clock;     // else no listing can be trusted to be fresh
+    bool mixed_clocks;   // set before it is taken, if a file system in the workspace may keep other time
     bool worth_saving;
     sb_buffer cached; // while it is being loaded
 } sb_survey;

@@ -63,8 +63,9 @@ sb_bytes view_key(sb_arena *arena, const sb_site *site, const sb_view_plan *plan
 {
     SB_SCOPED_BUFFER key = {0};
     add_plan(&key, *plan);
-    const sb_texts mounted[] = {plan->host_hidden, plan->host_exposed, plan->devices, plan->toolchains,
-                                plan->caches};
+    const sb_texts mounted[] = {plan->host_hidden, plan->host_exposed,
+                                plan->devices,     plan->toolchains,
+                                plan->caches,      {(const char *[]){plan->copy}, *plan->copy != 0}};
     for (size_t i = 0; i < SB_COUNT(mounted); i++)
         add_mounted(&key, site, mounted[i]);
     add_mirrored(&key, site, plan->hidden, false);

@@ -121,12 +121,3 @@ def test_missing_workspace(box):
 def test_roles_do_not_serve_inside_a_sandbox(box, role):
     script = f"mkdir /tmp/w; {box.component(role)} /tmp/state /tmp/w /tmp/home 3<&0 4>/dev/null"
     assert "inside a sandbox" in box.output(script, "--allow-read", box.prefix, code=1)
-
-
-def test_a_state_root_without_extended_attributes_is_refused(box):
-    box.state_home.mkdir()
-    script = 'mount -t ramfs ramfs "$0" && exec "$@"'
-    under = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, box.state_home]
-    result = box.run("echo ran", code=125, under=under)
-    assert result.stdout == ""
-    assert "no extended attributes" in result.stderr and "--state-root" in result.stderr

@@ -48,19 +48,21 @@ static long type_of(os_dir dir)
     return fstatfs(dir, &volume) == 0 ? volume.f_type : 0;
 }
 
-// A ctime in whole seconds betrays ext4's small inodes.
-static bool has_kernel_clock(os_dir dir)
+// A ctime in whole seconds betrays ext4's small inodes. A container's overlay keeps new files on a local
+// disk.
+static bool has_kernel_clock(os_dir dir, bool only_new_files)
 {
     os_status status;
     long type = type_of(dir);
     bool local = type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
-                 type == TMPFS_MAGIC || type == F2FS_SUPER_MAGIC;
+                 type == TMPFS_MAGIC || type == F2FS_SUPER_MAGIC ||
+                 (only_new_files && type == OVERLAYFS_SUPER_MAGIC);
     return local && !os_status_of(dir, &status) && status.ctime % SB_SECOND != 0;
 }
 
 bool os_same_clock(os_dir a, os_dir b)
 {
-    return has_kernel_clock(a) && has_kernel_clock(b);
+    return has_kernel_clock(a, false) && has_kernel_clock(b, true);
 }
 
 static bool ext4_has_journal(os_dir dir)

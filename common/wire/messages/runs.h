@@ -37,6 +37,8 @@ extern const char *const verdict_names[];
     F(TEXT, draft, SB_ID_MAX) \
     F(TEXT, workspace_id, SB_ID_MAX) \
     F(STRUCT, owner, owner) \
+    F(TEXT, copy, SB_PATH_MAX) \
+    F(TEXTS, read_only, SB_PATH_MAX) \
     F(TEXTS, hidden, SB_PATH_MAX) \
     F(TEXTS, host_hidden, SB_PATH_MAX) \
     F(TEXTS, host_exposed, SB_PATH_MAX) \

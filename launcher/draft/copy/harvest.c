@@ -1,7 +1,7 @@
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
-#include "launcher/draft/copy/copy.h"
+#include "launcher/draft/copy/steps.h"
 #include "launcher/draft/copy/transfer.h"
 
 #include <stdlib.h>
@@ -73,7 +73,8 @@ static SB_RESULT look_over(void *context, size_t first, size_t end)
     const harvest *self = context;
     for (; first < end; first++) {
         const copy_folder *folder = &self->copy->index.folders.items[first];
-        self->findings[first] = (finding){folder->mode, .touched = !is_untouched(self->copy, folder)};
+        self->findings[first].touched =
+            !reports_clear(self->copy, folder) && !is_untouched(self->copy, folder);
     }
     return SB_OK;
 }
@@ -101,7 +102,7 @@ static SB_RESULT open_draft(const harvest *self, workplace *here)
 
 static SB_RESULT leave_word(const harvest *self, workplace *here, const char *name, os_kind kind)
 {
-    sb_arena *arena = &self->copy->arena;
+    sb_arena *arena = &self->copy->index.arena;
     SB_PUSH(arena, &here->leavings.entries, (os_entry){arena_text(arena, name), 0, kind});
     return open_draft(self, here);
 }
@@ -121,9 +122,11 @@ static void forget(const harvest *self, workplace *here, copy_entry *entry)
     const copy_index *index = &self->copy->index;
     if (entry->kind == OS_DIRECTORY) {
         const char *path = path_join(&here->arena, here->folder->path, entry->name);
-        for (const copy_folder *below = index_find(index, path);
-             below < index->folders.items + index->folders.count && path_below(path, below->path); below++)
+        for (copy_folder *below = index_find(index, path);
+             below < index->folders.items + index->folders.count && path_below(path, below->path); below++) {
             finding_of(self, below)->gone = true;
+            reports_stop(self->copy, below);
+        }
     }
     entry->kind = OS_ABSENT;
 }
@@ -169,6 +172,8 @@ static SB_RESULT harvest_folder(const harvest *self, copy_folder *folder)
     workplace here = {.folder = folder, .view = OS_NONE, .draft = OS_NONE, .leavings.path = folder->path};
     os_entries found;
     self->copy->index.altered = true;
+    self->copy->edition = 0;
+    reports_stop(self->copy, folder);
     folder->mark = (copy_mark){0};
     SB_TRY(open_up(self, &here));
     SB_TRY(os_list(&here.arena, here.view, &found));
@@ -180,7 +185,7 @@ static SB_RESULT harvest_folder(const harvest *self, copy_folder *folder)
                              order >= 0 ? &found.items[listed++] : NULL));
     }
     if (here.leavings.entries.count)
-        SB_PUSH(&self->copy->arena, &self->copy->leavings, here.leavings);
+        SB_PUSH(&self->copy->index.arena, &self->copy->leavings, here.leavings);
     return SB_OK;
 }
 
@@ -204,12 +209,20 @@ sb_error copy_harvest(sb_copy *copy, os_dir content)
     SB_SCOPED_ARENA arena = {0};
     size_t count = copy->index.folders.count;
     harvest self = {copy, content, SB_NEW(&arena, finding, count)};
-    SB_TRY(os_parallel(os_cores(), count, FOLDERS_AT_A_TIME, look_over, &self));
+    size_t doubtful = 0;
+    reports_take(copy);
+    for (size_t i = 0; i < count; i++) {
+        self.findings[i].mode = copy->index.folders.items[i].mode;
+        doubtful += !reports_clear(copy, &copy->index.folders.items[i]);
+    }
+    SB_TRY(os_parallel(doubtful > FOLDERS_AT_A_TIME ? os_cores() : 1, count, FOLDERS_AT_A_TIME, look_over,
+                       &self));
     SB_TRY(os_set_mode(content, 0700));
     self.findings[0].in_draft = true;
     for (size_t i = 0; i < count; i++)
         if (self.findings[i].touched && !self.findings[i].gone)
             SB_TRY(harvest_folder(&self, &copy->index.folders.items[i]));
+    reports_forget(copy);
     copy->whole = true;
     return set_modes(&self);
 }

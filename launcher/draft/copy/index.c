@@ -77,7 +77,7 @@ static size_t aligned(size_t size)
 }
 
 // Stored: each folder, its entries, its path and their names; then the checksum.
-static bool load(os_dir dir, copy_index *index)
+bool index_load(os_dir dir, copy_index *index)
 {
     uint64_t sum;
     if (content_load(dir, TAKEN, UINT32_MAX, &index->loaded) || index->loaded.size <= sizeof sum)
@@ -88,6 +88,7 @@ static bool load(os_dir dir, copy_index *index)
         return false;
     for (uint8_t *at = start; at < end; at = start + aligned((size_t)(at - start))) {
         copy_folder folder = *(copy_folder *)at;
+        folder.watch = 0;
         folder.entries = (copy_entry *)(at + sizeof folder);
         at = (uint8_t *)(folder.entries + folder.count);
         folder.path = next_text(&at);
@@ -98,9 +99,9 @@ static bool load(os_dir dir, copy_index *index)
     return true;
 }
 
-bool index_take(os_dir dir, copy_index *index)
+bool index_take(os_dir dir)
 {
-    return !os_publish_replacing(dir, COPY_INDEX, TAKEN) && *os_boot_id() && load(dir, index);
+    return !os_publish_replacing(dir, COPY_INDEX, TAKEN) && *os_boot_id();
 }
 
 static SB_RESULT save(os_dir dir, const copy_index *index)

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t source;
     copy_mark mark; // zero until the directory has its mode and time, and once a run has touched it
     uint32_t mode;
+    int watch; // its number, while that reports all that happens in it
     bool in_workspace;
 } copy_folder;
 
@@ -48,7 +49,8 @@ bool index_holds(const copy_index *index, os_dir dir, const char *name, copy_mar
 // The caller has to be able to reach everything, whatever the original's mode.
 uint32_t index_shown_mode(const copy_folder *folder);
 
-// Takes the saved one out of its place. False if there is none to be trusted.
-bool index_take(os_dir dir, copy_index *index);
+// Takes the saved one out of its place, and then reads it. False if there is none to be trusted.
+bool index_take(os_dir dir);
+bool index_load(os_dir dir, copy_index *index);
 SB_RESULT index_put_back(os_dir dir, copy_index *index);
 void index_release(copy_index *index);

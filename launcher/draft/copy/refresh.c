@@ -20,7 +20,7 @@ typedef struct {
     sb_copy *copy;
     const copy_source *source;
     int64_t began;
-    atomic_bool altered;
+    atomic_bool altered, shared;
     atomic_size_t left_out;
     _Atomic(const copy_folder *) lacking; // one of those that something was left out of,
     const char *lacked;                   // and its name
@@ -130,6 +130,8 @@ static SB_RESULT from_workspace(workplace *here, copy_entry *entry)
     os_status status = {OS_ABSENT};
     if (here->workspace != OS_NONE)
         SB_TRY(error_unless(os_status_at(here->workspace, entry->name, &status), SB_PERMISSION));
+    if (status.links > 1)
+        here->job->shared = true;
     uint64_t source = signature(here->job, &status, status.mode);
     if (is_current(entry, source))
         return SB_OK;
@@ -213,6 +215,8 @@ static SB_RESULT refresh_folder(refresh *job, copy_folder *folder)
     SB_TRY(os_open_beneath(job->copy->view, folder->path, &here.view));
     if (folder->mark.inode && !index_holds(&job->copy->index, here.view, ".", folder->mark))
         return error_new(SB_DAMAGED, "the copy was altered");
+    if (job->copy->watch != OS_NONE && folder->watch <= 0)
+        sb_ignore(layer_watch(job->copy->watch, here.view, &folder->watch));
     if (folder->in_workspace)
         SB_TRY(open_original(&here, &original));
     for (copy_entry *entry = folder->entries; entry < folder->entries + folder->count; entry++)
@@ -239,12 +243,14 @@ sb_error copy_refresh(sb_copy *copy, const copy_source *source)
     refresh job = {copy, source, os_now()};
     SB_TRY(os_parallel(os_cores(), copy->index.folders.count, FOLDERS_AT_A_TIME, refresh_folders, &job));
     copy->index.altered |= job.altered;
+    copy->has_shared_files = job.shared;
+    copy->left_out = NULL;
+    sb_arena *arena = &copy->index.arena;
     const copy_folder *lacking = job.lacking;
     size_t others = job.left_out - 1;
     if (lacking)
-        SB_PUSH(&copy->arena, &copy->notes,
-                arena_format(&copy->arena, "left out of the view what could not be copied: %.1024s%s",
-                             path_join(&copy->arena, lacking->path, job.lacked),
-                             others ? arena_format(&copy->arena, " and %zu more", others) : ""));
+        copy->left_out = arena_format(arena, "left out of the view what could not be copied: %.1024s%s",
+                                      path_join(arena, lacking->path, job.lacked),
+                                      others ? arena_format(arena, " and %zu more", others) : "");
     return SB_OK;
 }

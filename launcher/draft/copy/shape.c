@@ -231,6 +231,7 @@ static SB_RESULT shape_next(shaping *self)
     if (dir->old) {
         here.folder.source = dir->old->source;
         here.folder.mark = dir->old->mark;
+        here.folder.watch = dir->old->watch;
     }
     sb_error error = take_names(self, &here);
     os_close(&here.dir);

@@ -1,5 +1,6 @@
 // Whether an overlay can be mounted on the workspace, as far as can be told without trying.
 #include "common/os/linux/native.h"
+#include "common/os/volume.h"
 #include "common/paths/path.h"
 #include "launcher/draft/layer.h"
 
@@ -50,25 +51,29 @@ static const char *mount_point(char *line)
     return path;
 }
 
-static bool has_submounts(os_handle mounts, const char *workspace)
+static void find_submounts(layer_facts *facts, const sb_site *site, os_dir cache)
 {
     SB_SCOPED_BUFFER list = {0};
-    lseek(mounts, 0, SEEK_SET);
-    for (ssize_t got; (got = read(mounts, buffer_reserve(&list, PIECE), PIECE)) > 0;)
+    facts->readings++;
+    facts->submounts = facts->mixed_clocks = false;
+    lseek(facts->mounts, 0, SEEK_SET);
+    for (ssize_t got; (got = read(facts->mounts, buffer_reserve(&list, PIECE), PIECE)) > 0;)
         buffer_resize(&list, list.size + (size_t)got);
     for (char *rest = list.size ? (char *)list.data : NULL; rest;) {
-        const char *below = path_below(workspace, mount_point(strsep(&rest, "\n")));
-        if (below && *below)
-            return true;
+        const char *below = path_below(site->workspace_path, mount_point(strsep(&rest, "\n")));
+        OS_SCOPED os_dir mounted = OS_NONE;
+        if (!below || !*below)
+            continue;
+        facts->submounts = true;
+        facts->mixed_clocks |=
+            os_open_mounted(site->workspace, below, &mounted) || !os_same_clock(mounted, cache);
     }
-    return false;
 }
 
-bool layer_needs_copy(layer_facts *facts, const sb_site *site)
+bool layer_needs_copy(layer_facts *facts, const sb_site *site, os_dir cache)
 {
     struct pollfd changed = {(int)facts->mounts, POLLPRI, 0};
-    if (!facts->known || poll(&changed, 1, 0) > 0)
-        facts->submounts = has_submounts(facts->mounts, site->workspace_path);
-    facts->known = true;
+    if (!facts->readings || poll(&changed, 1, 0) > 0)
+        find_submounts(facts, site, cache);
     return facts->no_overlay || facts->submounts;
 }

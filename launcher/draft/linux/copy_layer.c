@@ -1,7 +1,10 @@
 #include "common/os/attributes.h"
+#include "common/os/linux/native.h"
 #include "launcher/draft/layer.h"
 
 #include <linux/magic.h>
+#include <stdio.h>
+#include <sys/inotify.h>
 #include <sys/statfs.h>
 
 enum { ZFS_MAGIC = 0x2fc12fc1 };
@@ -41,6 +44,17 @@ sb_error layer_reset_directory(os_dir original, os_dir dir)
     SB_TRY(os_clear_attributes(dir));
     if (original != OS_NONE && !os_read_legacy(&arena, original, &legacy))
         sb_ignore(os_apply_legacy(&(os_legacy){.acl = legacy.acl}, dir, OS_DIRECTORY));
+    return SB_OK;
+}
+
+// That a file was written through a mapping is reported when it is closed, which a command can put off until
+// after its death.
+sb_error layer_watch(os_handle watch, os_dir dir, int *number)
+{
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", (int)dir);
+    *number = inotify_add_watch((int)watch, path, IN_ALL_EVENTS & ~(IN_ACCESS | IN_CLOSE_NOWRITE));
+    LINUX_TRY(*number, "watch", "a directory");
     return SB_OK;
 }
 

@@ -9,12 +9,12 @@
 layer_facts layer_examine(os_dir drafts)
 {
     (void)drafts;
-    return (layer_facts){.mounts = OS_NONE, .known = true, .no_overlay = true};
+    return (layer_facts){.mounts = OS_NONE, .no_overlay = true};
 }
 
-bool layer_needs_copy(layer_facts *facts, const sb_site *site)
+bool layer_needs_copy(layer_facts *facts, const sb_site *site, os_dir cache)
 {
-    (void)site;
+    (void)site, (void)cache;
     return facts->no_overlay;
 }
 
@@ -71,6 +71,13 @@ sb_error layer_reset_directory(os_dir original, os_dir dir)
 {
     (void)original, (void)dir;
     return SB_OK;
+}
+
+sb_error layer_watch(os_handle watch, os_dir dir, int *number)
+{
+    (void)watch, (void)dir;
+    *number = -1;
+    return error_new(SB_UNSUPPORTED, "nothing reports that a file is opened");
 }
 
 bool layer_grants_follow_files(void)

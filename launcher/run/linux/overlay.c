@@ -195,10 +195,9 @@ static SB_RESULT explain(sb_error error)
 {
     if (!error || error->native != EINVAL)
         return error;
-    return error_remedy(
-        error_wrap(error, SB_ISOLATION, "the workspace or the state root does not allow it"),
-        "Unmount whatever is mounted inside the workspace, and keep the state root on a local "
-        "file system that is not itself an overlay.");
+    return error_remedy(error_wrap(error, SB_ISOLATION, "the workspace or the state root does not allow it"),
+                        "Run the command again. If it stays so, keep the workspace and the state root on "
+                        "ext4, XFS or btrfs.");
 }
 
 // An overlay mounts without them, but can then neither remove a directory of the layer below nor
@@ -279,10 +278,6 @@ sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *
     SB_TRY(error);
 
     const char *draft = draft_path(&arena, plan);
-    if (!has_user_attributes(draft))
-        return error_remedy(
-            error_new(SB_ISOLATION, "the state root's file system has no extended attributes"),
-            "Give --state-root a directory on one that has, such as ext4, XFS or btrfs.");
     SB_TRY(pass_on_acl(workspace, path_join(&arena, draft, DRAFT_CONTENT)));
     *git_view = OS_NONE;
     if (git_root != OS_NONE)

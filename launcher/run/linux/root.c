@@ -152,6 +152,15 @@ static SB_RESULT furnish_home(sb_arena *arena, const char *home, const char *git
     return os_write_at(file, 0, bytes_of(git_config));
 }
 
+// The drafter has made the whole view. Init made the host's files read-only, and so may take that back.
+static SB_RESULT mount_copy(const char *path, os_handle *view)
+{
+    struct mount_attr writable = {.attr_set = MOUNT_ATTR_NODEV, .attr_clr = MOUNT_ATTR_RDONLY};
+    SB_TRY(linux_opened(open_tree(AT_FDCWD, path, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC), path, view));
+    LINUX_TRY(mount_setattr(*view, "", AT_EMPTY_PATH, &writable, sizeof writable), "mount", path);
+    return SB_OK;
+}
+
 sb_error root_enter(sb_root *root, const sb_view_plan *plan)
 {
     sb_site *site = root->site;
@@ -172,8 +181,8 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     credentials_find_beside(&site->arena, root->linked, &hidden);
     SB_EACH(path, hidden)
         mask(root, site_resolve(&site->arena, *path));
-    os_handle view, git_view;
-    SB_TRY(overlay_view(site, plan, &view, &git_view));
+    os_handle view, git_view = OS_NONE;
+    SB_TRY(*plan->copy ? mount_copy(plan->copy, &view) : overlay_view(site, plan, &view, &git_view));
     if (git_view != OS_NONE)
         place(root, (struct placement){.path = plan->git_root, .kind = PLACE_VIEW, .tree = git_view});
     place(root, (struct placement){.path = site->workspace_path, .kind = PLACE_VIEW, .tree = view});

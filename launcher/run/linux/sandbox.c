@@ -227,7 +227,7 @@ static void list_limit(sb_arena *arena, sb_isolation *isolation, const char *nam
 
 static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan)
 {
-    sb_isolation isolation = {.view = "overlay",
+    sb_isolation isolation = {.view = *plan->copy ? "copy" : "overlay",
                               .namespaces = namespaces_names(),
                               .landlock_abi = (uint64_t)sandbox->landlock_abi,
                               .seccomp = true,

@@ -36,6 +36,7 @@ class Box:
         self.home = root / "home"
         self.state_home = root / "state"
         self.variables = {}
+        self.under = []  # a command that the product is started through
         self._started = []
         self.workspace.mkdir()
         self.home.mkdir()
@@ -100,7 +101,7 @@ class Box:
         return process
 
     def start(self, *arguments, under=(), **options):
-        return self.spawn([*under, self.prefix / "bin/ysb", *arguments], **options)
+        return self.spawn([*(under or self.under), self.prefix / "bin/ysb", *arguments], **options)
 
     @staticmethod
     def finish(process, code=0, feed=None):

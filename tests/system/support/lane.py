@@ -26,7 +26,9 @@ class Role:
         moves = " ".join(f"{number}<&{stream}" for number, stream in enumerate(streams, 3))
         command = [box.component(name), box.state, box.workspace, box.home, *words]
         self.process = box.spawn(
-            [*under, "bash", "-c", f'exec "$@" {moves}', "-", *command], stdin=PIPE, pass_fds=streams
+            [*(under or box.under), "bash", "-c", f'exec "$@" {moves}', "-", *command],
+            stdin=PIPE,
+            pass_fds=streams,
         )
 
     def send(self, name, fields):
@@ -96,7 +98,8 @@ class Lane:
             frames += self.launcher.replies()
         finally:
             self.launcher.send("release", {})
-            frames += self.drafter.ask("seal_draft", {"result": {"run_id": self.run_id}})
+            result = dict(frames).get("run_result", {"run_id": self.run_id})
+            frames += self.drafter.ask("seal_draft", {"result": result})
         return frames
 
     def output(self, script, **fields):

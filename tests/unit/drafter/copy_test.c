@@ -13,21 +13,33 @@
 #include <unistd.h>
 
 static sb_copy *copy;
+static copy_store store;
+static bool lasting;
 
 static void end(void)
 {
-    copy_release(&copy);
+    copy_release(&store, &copy);
+    copy_store_release(&store);
     rig_end();
 }
 
-TestSuite(copy, .init = rig_begin, .fini = end);
+static void begin(void)
+{
+    rig_begin();
+    store.cache = drafter.cache;
+}
+
+TestSuite(copy, .init = begin, .fini = end);
 
 // From then on, `v` leads to the view.
 static void fill_with(const char *policy, copy_base base)
 {
-    copy_release(&copy);
+    copy_release(&store, &copy);
+    if (!lasting)
+        copy_store_release(&store);
     const open_run *run = rig_start(policy);
-    ASSERT_OK(copy_fill(drafter.cache, &(copy_source){&drafter.site, &run->survey, base}, &copy));
+    ASSERT_OK(copy_fill(&store, &(copy_source){&drafter.site, &run->survey, base, 0, lasting}, &copy));
+    copy_lend(copy);
     ASSERT_OK(os_remove(fixture_dir, "v", OS_SYMLINK));
     rig_link("v", copy->path);
 }
@@ -127,7 +139,7 @@ Test(copy, leaves_out_a_file_that_gained_a_secret_since_the_survey)
     fixture_write("w/a.pem", "public");
     const open_run *run = rig_start("{}");
     fixture_write("w/a.pem", A_KEY);
-    ASSERT_OK(copy_fill(drafter.cache, &(copy_source){&drafter.site, &run->survey}, &copy));
+    ASSERT_OK(copy_fill(&store, &(copy_source){&drafter.site, &run->survey}, &copy));
     ASSERT_TREE(copy->path, "");
 }
 
@@ -136,7 +148,7 @@ Test(copy, says_what_it_could_not_read)
     fixture_write("w/shut", "1");
     cr_assert_eq(chmod("w/shut", 0), 0);
     fill();
-    cr_assert_str_eq(rig_words(copy->notes), "left out of the view what could not be copied: shut");
+    cr_assert_str_eq(copy->left_out, "left out of the view what could not be copied: shut");
     harvest();
     ASSERT_TREE("d", "");
 }
@@ -192,7 +204,7 @@ Test(copy, is_made_again_if_someone_altered_it_between_runs)
     fixture_write("w/sub/a", "1");
     fill();
     harvest();
-    copy_release(&copy);
+    copy_release(&store, &copy);
     cr_assert_eq(unlink("v/sub/a"), 0);
     fill();
     ASSERT_TREE("v", "sub/ sub/a=1");
@@ -202,11 +214,11 @@ Test(copy, gives_each_run_its_own)
 {
     fixture_write("w/a", "1");
     fill();
-    sb_copy *other;
-    ASSERT_OK(copy_fill(drafter.cache, &(copy_source){&drafter.site, &drafter.runs->survey}, &other));
+    sb_copy *other = NULL;
+    ASSERT_OK(copy_fill(&store, &(copy_source){&drafter.site, &drafter.runs->survey}, &other));
     fixture_write("v/a", "2");
     ASSERT_TREE(other->path, "a=1");
-    copy_release(&other);
+    copy_release(&store, &other);
 }
 
 Test(copy, shows_a_draft_over_the_workspace)
@@ -270,7 +282,7 @@ Test(copy, expires_when_idle_for_long_but_never_in_use)
     harvest();
     fill();
     harvest();
-    copy_release(&copy);
+    copy_release(&store, &copy);
     ASSERT_OK(copies_expire(&fixture_arena, drafter.cache, false, &expired));
     cr_assert_eq(expired.count, 0);
     cr_assert_eq(utimensat(AT_FDCWD, "v/../" COPY_STAMP, (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
@@ -306,7 +318,7 @@ static void disturb(const char *root)
         ASSERT_OK(os_write_at(file, 0, bytes_of(text)));
 }
 
-Test(copy, always_shows_the_present_workspace_and_nothing_of_an_earlier_run)
+static void check_random_runs(void)
 {
     for (int round = 0; round < 150; round++) {
         for (uint64_t edits = fixture_random(8); edits; edits--)
@@ -317,4 +329,16 @@ Test(copy, always_shows_the_present_workspace_and_nothing_of_an_earlier_run)
             disturb("v");
         harvest();
     }
+}
+
+Test(copy, always_shows_the_present_workspace_and_nothing_of_an_earlier_run)
+{
+    check_random_runs();
+}
+
+Test(copy, does_so_too_when_it_goes_by_its_watches)
+{
+    lasting = true;
+    check_random_runs();
+    cr_assert_gt(copy->watch, 0);
 }

@@ -20,6 +20,7 @@ void rig_begin(void)
     ASSERT_OK(site_open_workspace(SB_COUNT(argv), argv, &drafter.site));
     ASSERT_OK(site_area(&drafter.site, AREA_DRAFTS, &drafter.drafts));
     ASSERT_OK(site_area(&drafter.site, AREA_CACHE, &drafter.cache));
+    drafter.layer.mounts = OS_NONE;
     drafter.git = git_config_of_caller(&drafter.site.arena, drafter.site.home);
 }
 

@@ -26,7 +26,9 @@ static const struct {
     const char *name;
     const char *calls;
 } roles[] = {
-    {"drafter", EVERY_ROLE READING WRITING THREADS MODES WATCHING "sync_file_range fgetxattr"},
+    {"drafter", EVERY_ROLE READING WRITING THREADS MODES WATCHING
+     "sync_file_range fgetxattr "
+     "copy_file_range sendfile symlinkat flistxattr fsetxattr fremovexattr fchown"},
     {"launcher", EVERY_ROLE THREADS "openat2 flock recvmsg wait4 pidfd_send_signal pipe2 splice tee lseek"},
     {"fsreader", EVERY_ROLE READING WATCHING},
     {"fswriter", EVERY_ROLE READING WRITING THREADS MODES
@@ -45,6 +47,13 @@ static const char command_refused[] =
 // Programs fall back to older calls when told that these do not exist. A filter cannot see the
 // arguments of any of them.
 static const char command_absent[] = "clone3 io_uring_setup io_uring_enter io_uring_register";
+
+enum {
+    REQUEST_WITHOUT_SIZE = 0xffff,
+    EXT4_MOVE_EXTENTS = _IO('f', 15),
+    XFS_SWAP_EXTENTS = _IO('X', 109),
+    F2FS_MOVE_RANGE = _IO(0xf5, 9),
+};
 
 static void check(int result)
 {
@@ -140,6 +149,11 @@ static scmp_filter_ctx command_filter(void)
     add_flag(filter, refuse, SCMP_SYS(unshare), CLONE_NEWUSER);
     add_when(filter, refuse, SCMP_SYS(ioctl), 1, TIOCSTI);
     add_when(filter, refuse, SCMP_SYS(ioctl), 1, TIOCLINUX);
+    // These exchange two files' blocks and leave their times, which are how a change to a copy is found.
+    static const uint32_t swaps[] = {EXT4_MOVE_EXTENTS, XFS_SWAP_EXTENTS, F2FS_MOVE_RANGE};
+    for (size_t i = 0; i < sizeof swaps / sizeof *swaps; i++)
+        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOTTY), SCMP_SYS(ioctl), 1,
+                               SCMP_A1(SCMP_CMP_MASKED_EQ, REQUEST_WITHOUT_SIZE, swaps[i])));
     // Init has the command's uid. Left without descriptors, it could no longer measure the run.
     add_when(filter, refuse, SCMP_SYS(prlimit64), 0, 1);
     refuse_other_sockets(filter);

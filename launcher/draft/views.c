@@ -1,0 +1,58 @@
+#include "launcher/draft/views.h"
+
+#include <xxhash.h>
+
+void view_choose(sb_drafter *drafter, open_run *run)
+{
+    run->needs_copy = layer_needs_copy(&drafter->layer, &drafter->site, drafter->cache);
+    live_know_mounts(run->live, drafter->layer.readings, drafter->layer.mixed_clocks);
+}
+
+// Only a survey that the kernel keeps fresh has one.
+static uint64_t edition_of(const open_run *run, copy_base base)
+{
+    const sb_live *live = run->live;
+    if (!live->watching || live->incomplete || !live->survey.same_clock || base.changes.count)
+        return 0;
+    sb_bytes stand_ins = run->survey.stand_in_block;
+    return XXH3_64bits_withSeed(stand_ins.data, stand_ins.size, live->identity + live->generation) | 1;
+}
+
+sb_error view_furnish(sb_drafter *drafter, open_run *run, open_run *spare, copy_base base, sb_view_plan *plan)
+{
+    plan->copy = "";
+    if (!run->needs_copy)
+        return SB_OK;
+    if (spare) {
+        run->copy = spare->copy;
+        spare->copy = NULL;
+    }
+    copy_source source = {&drafter->site, &run->survey, base, edition_of(run, base), drafter->lasting};
+    drafter->copies.cache = drafter->cache;
+    SB_TRY(copy_fill(&drafter->copies, &source, &run->copy));
+    // An edit that nothing reported is not in the copy, and has to conflict.
+    run->survey.start = run->copy->start;
+    plan->copy = run->copy->path;
+    plan->read_only = run->copy->packages;
+    plan->hidden = plan->foreign_dirs = (sb_texts){0};
+    plan->stand_ins = (sb_bytes){0};
+    plan->foreign_files = false;
+    if (plan->argv.count)
+        copy_lend(run->copy);
+    return SB_OK;
+}
+
+sb_error view_collect(open_run *run, const sb_run_result *result)
+{
+    if (!run->copy)
+        return SB_OK;
+    OS_SCOPED os_dir content = OS_NONE;
+    if (run->copy->left_out)
+        SB_PUSH(&run->arena, &run->draft.header.info.notes, arena_text(&run->arena, run->copy->left_out));
+    SB_TRY(os_open_beneath(run->draft.dir, DRAFT_CONTENT, &content));
+    SB_TRY(copy_harvest(run->copy, content));
+    // Only a launcher that lived to report has seen the last process die.
+    if (!result->isolation.view || !*result->isolation.view)
+        copy_lend(run->copy);
+    return SB_OK;
+}
