@@ -63,7 +63,10 @@ static sb_error show_piece(void *context, sb_message item)
 sb_error diff_show(sb_host *host, const char *draft, sb_output *out, os_handle stop)
 {
     viewer self = {{.out = out}, stop};
-    return error_unless(fetch(host, &(sb_show_diff){draft, output_is_terminal(out)}, show_piece, &self),
+    return error_unless(fetch(host,
+                              &(sb_show_diff){draft, output_is_terminal(out),
+                                              option_value(&host->options, OPTION_CHECKPOINT)},
+                              show_piece, &self),
                         SB_CLOSED);
 }
 
@@ -80,7 +83,8 @@ sb_error ysb_diff(sb_host *host)
     if (!host->json)
         return diff_show(host, draft, &host->out, OS_NONE);
     SB_SCOPED_BUFFER patch = {0};
-    SB_TRY(fetch(host, &(sb_show_diff){draft, false}, gather_piece, &patch));
+    SB_TRY(fetch(host, &(sb_show_diff){draft, false, option_value(&host->options, OPTION_CHECKPOINT)},
+                 gather_piece, &patch));
     json_t *answer = json_object();
     value_set_text(answer, "diff", buffer_bytes(&patch));
     document_add(&host->document, NULL, answer);

@@ -12,7 +12,7 @@
 static void show_draft(sb_output *out, const void *item)
 {
     const sb_draft_info *draft = item;
-    output_text(out, STYLE_NAME, "%s  ", draft->id);
+    output_text(out, STYLE_NAME, "%-12s  ", draft->id);
     show_time(out, draft->created);
     show_change_count(out, draft->changes);
     if (draft->damaged)
@@ -64,8 +64,12 @@ static sb_error show_changes(void *context, sb_message item)
         summary_show_change(out, item.body);
         return SB_OK;
     }
+    SB_SCOPED_ARENA arena = {0};
     output_text(out, STYLE_STRONG, "Draft %s, revision %s:", draft->id, draft->revision);
-    output_line(out, STYLE_PLAIN, " %" PRIu64 " change%s by %s", draft->changes, text_plural(draft->changes),
+    output_line(out, STYLE_PLAIN, " %" PRIu64 " change%s%s %s", draft->changes, text_plural(draft->changes),
+                draft->named
+                    ? arena_format(&arena, " at checkpoint %" PRIu64 ". Last run:", draft->checkpoint)
+                    : " by",
                 draft->command);
     show_notes(out, draft->notes);
     return SB_OK;
@@ -74,7 +78,8 @@ static sb_error show_changes(void *context, sb_message item)
 sb_error ysb_changes(sb_host *host)
 {
     SCOPED_GROUP group = {0};
-    sb_list_changes request = {options_operand(&host->options)};
+    sb_list_changes request = {options_operand(&host->options),
+                               option_value(&host->options, OPTION_CHECKPOINT)};
     const sb_schema_getter *allowed = SB_ALLOWED(draft_info_schema, change_info_schema);
     progress_begin(&host->err, "Reading the draft");
     SB_TRY(group_start(host, host->workspace, ROLE_DRAFTER, &group));
@@ -89,6 +94,8 @@ sb_error ysb_changes(sb_host *host)
 
 sb_error ysb_discard(sb_host *host)
 {
+    if (host_flag(host, OPTION_ONLY) || host_flag(host, OPTION_EXCEPT))
+        return ysb_drop(host);
     SCOPED_GROUP group = {0};
     sb_draft_info draft;
     progress_begin(&host->err, "Discarding");

@@ -7,8 +7,6 @@
 
 #include <ctype.h>
 
-enum { PIECE = 256 };
-
 bool prompt_is_possible(void)
 {
     return os_terminal_is_ours(os_inherited(0)) && os_terminal_is_ours(os_inherited(2));
@@ -28,11 +26,13 @@ static bool wait_for_keys(os_handle events)
     return false;
 }
 
+// A byte at a time: a pipe may hold the next answers too.
 static bool read_line(os_handle events, sb_buffer *line)
 {
-    for (size_t got; !text_contains(buffer_bytes(line), "\n") && !text_contains(buffer_bytes(line), "\r");) {
-        if (!wait_for_keys(events) || os_receive(os_inherited(0), buffer_reserve(line, PIECE), PIECE, &got) ||
-            !got)
+    bool typed = os_terminal_is_ours(os_inherited(0));
+    for (size_t got;
+         !text_contains(buffer_bytes(line), "\n") && !(typed && text_contains(buffer_bytes(line), "\r"));) {
+        if (!wait_for_keys(events) || os_receive(os_inherited(0), buffer_reserve(line, 1), 1, &got) || !got)
             return false;
         buffer_resize(line, line->size + got);
     }

@@ -14,7 +14,7 @@ static void show_ending(sb_run *run)
 {
     const sb_run_result *result = &run->result;
     sb_output *err = &run->host->err;
-    if (*result->problem || result->timed_out || result->audit_failed || run->draft_is_open ||
+    if (*result->problem || result->timed_out || result->audit_failed || run->changes.count ||
         run->draft.notes.count || run->denials.count) {
         progress_end();
         output_fresh_line(err);
@@ -44,6 +44,10 @@ static SB_RESULT perform(sb_run *run, sb_report *report)
     show_ending(run);
     if (run->draft_is_open)
         return run_review(run);
+    if (run->changes.count) {
+        summary_show(&host->err, run->changes);
+        output_line(&host->err, STYLE_PLAIN, "Discarded. The draft and the workspace are unchanged.");
+    }
     show_notes(&host->err, run->draft.notes);
     group_abandon(&run->group);
     return SB_OK;
@@ -54,7 +58,8 @@ static int exit_code_of(const sb_run *run, sb_error error)
     if (error)
         return error->code == SB_USAGE && !run->launched ? error_exit_code(SB_USAGE) : EXIT_SANDBOX_FAILED;
     // Success must not be claimed for a --commit that a signal called off.
-    if (run->result.exit_code == 0 && run->draft_is_open && host_flag(run->host, OPTION_COMMIT))
+    if (run->result.exit_code == 0 && run->draft_is_open && run->draft.changes &&
+        host_flag(run->host, OPTION_COMMIT))
         return run->signal ? EXIT_SIGNALLED + run->signal : EXIT_SANDBOX_FAILED;
     return (int)run->result.exit_code;
 }

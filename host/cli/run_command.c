@@ -47,6 +47,8 @@ static SB_RESULT describe(sb_host *host, sb_plan_view *request)
     sb_ignore(os_current_dir(&host->arena, &request->directory));
     SB_EACH(path, host->options.values[OPTION_ALLOW_READ])
         SB_TRY(add_readable(&host->arena, *path, &request->allow_read));
+    request->draft = option_value(&host->options, OPTION_DRAFT);
+    request->throwaway = request->draft && host_flag(host, OPTION_DISCARD);
     request->keep_output = host_flag(host, OPTION_KEEP_OUTPUT);
     request->pty = wants_terminal(host);
     if (request->pty) {
@@ -152,7 +154,8 @@ static SB_RESULT seal(sb_run *run)
     if (!item.schema)
         return error_new(SB_BAD_FRAME, "drafter sent no draft_info");
     run->draft = *(const sb_draft_info *)item.body;
-    run->changes = (change_infos){SB_NEW(arena, sb_change_info, run->draft.changes), 0, run->draft.changes};
+    size_t expected = run->draft.named ? 0 : run->draft.changes;
+    run->changes = (change_infos){SB_NEW(arena, sb_change_info, expected), 0, expected};
     while (item.schema) {
         SB_SCOPED_ARENA frame = {0};
         SB_TRY(group_next(&run->group, ROLE_DRAFTER, &frame, SB_ALLOWED(change_info_schema), &item));

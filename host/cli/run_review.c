@@ -32,8 +32,24 @@ static SB_RESULT flush_draft(sb_run *run)
                       SB_ALLOWED(draft_info_schema), NULL, NULL);
 }
 
+// A named draft is on the disk already, and a run in it is one step among many.
+static void show_checkpoint(const sb_run *run)
+{
+    const sb_draft_info *draft = &run->draft;
+    if (!run->changes.count)
+        return;
+    output_text(&run->host->err, STYLE_PLAIN, "Checkpoint %" PRIu64 " of draft ", draft->checkpoint);
+    output_text(&run->host->err, STYLE_NAME, "%s", draft->id);
+    output_line(&run->host->err, STYLE_PLAIN, ", which has %" PRIu64 " change%s. The workspace is unchanged.",
+                draft->changes, text_plural(draft->changes));
+}
+
 static SB_RESULT keep(sb_run *run)
 {
+    if (run->draft.named) {
+        show_checkpoint(run);
+        return SB_OK;
+    }
     SB_TRY(flush_draft(run));
     show_next_steps(run);
     return SB_OK;
@@ -137,14 +153,16 @@ sb_error run_review(sb_run *run)
 {
     sb_host *host = run->host;
     group_dismiss(&run->group, ROLE_LAUNCHER);
-    summary_show(&host->err, run->changes);
+    if (run->changes.count)
+        summary_show(&host->err, run->changes);
     show_notes(&host->err, run->draft.notes);
     SB_TRY(notice_signals(run));
     if (host_flag(host, OPTION_DISCARD))
         return discard(run);
-    if (host_flag(host, OPTION_COMMIT))
+    if (host_flag(host, OPTION_COMMIT) && run->draft.changes)
         return commit_if_successful(run);
     // Ctrl-C comes from someone who is there to answer. Any other signal wants us gone.
-    bool may_ask = (!run->signal || run->signal == SIGINT) && !host_flag(host, OPTION_JSON);
+    bool may_ask =
+        !run->draft.named && (!run->signal || run->signal == SIGINT) && !host_flag(host, OPTION_JSON);
     return may_ask && prompt_is_possible() ? ask(run) : keep(run);
 }

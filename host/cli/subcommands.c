@@ -1,6 +1,7 @@
 #include "host/cli/subcommands.h"
 
 #include "common/os/process.h"
+#include "host/cli/choose.h"
 #include "host/core/places.h"
 #include "host/core/writing.h"
 
@@ -27,8 +28,20 @@ static sb_error commit(sb_host *host)
 {
     sb_commit_draft request = {.draft = options_operand(&host->options),
                                .revision = option_value(&host->options, OPTION_REVISION),
-                               .allow_held = host_flag(host, OPTION_ALLOW_HELD)};
+                               .allow_held = host_flag(host, OPTION_ALLOW_HELD),
+                               .only = host->options.values[OPTION_ONLY],
+                               .except = host->options.values[OPTION_EXCEPT],
+                               .hunks = host->options.values[OPTION_HUNK]};
+    bool chosen = true;
+    SB_TRY(options_exclusive(&host->options, OPTION_PATCH, OPTION_HUNK));
+    SB_TRY(options_exclusive(&host->options, OPTION_PATCH, OPTION_JSON));
     SB_TRY(host_read_policy(host, &request.policy));
+    if (host_flag(host, OPTION_PATCH))
+        SB_TRY(choose_changes(host, &request, &chosen));
+    if (!chosen) {
+        output_line(&host->out, STYLE_PLAIN, "Nothing was chosen. The workspace is unchanged.");
+        return SB_OK;
+    }
     return writing_perform(host, SB_MESSAGE(&request));
 }
 
@@ -44,15 +57,27 @@ static sb_error redo(sb_host *host)
 
 static const sb_subcommand subcommands[] = {
     {"run", ysb_run, "-- COMMAND [ARG]...", OPERANDS_COMMAND,
-     TAKES(COMMIT) | TAKES(DISCARD) | TAKES(TIMEOUT) | TAKES(PTY) | TAKES(NO_PTY) | TAKES(REPORT) |
-         TAKES(KEEP_OUTPUT) | TAKES(ENV) | TAKES(ALLOW_READ) | TAKES(ALLOW_HELD),
+     TAKES(COMMIT) | TAKES(DISCARD) | TAKES(DRAFT) | TAKES(TIMEOUT) | TAKES(PTY) | TAKES(NO_PTY) |
+         TAKES(REPORT) | TAKES(KEEP_OUTPUT) | TAKES(ENV) | TAKES(ALLOW_READ) | TAKES(ALLOW_HELD),
      "Run a command; what it changes becomes a draft."},
+    {"shell", ysb_shell, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(DRAFT) | TAKES(ENV) | TAKES(ALLOW_READ),
+     "Open your shell in a lasting draft."},
     {"drafts", ysb_drafts, "", OPERANDS_NONE, 0, "List the workspace's open drafts."},
-    {"changes", ysb_changes, "[DRAFT]", OPERANDS_OPTIONAL, 0, "List every change in a draft."},
-    {"diff", ysb_diff, "[DRAFT]", OPERANDS_OPTIONAL, 0, "Print a draft as a patch."},
-    {"commit", commit, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(ALLOW_HELD) | TAKES(REVISION),
-     "Apply a draft to the workspace, all or nothing."},
-    {"discard", ysb_discard, "[DRAFT]", OPERANDS_OPTIONAL, 0, "Throw a draft away."},
+    {"changes", ysb_changes, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(CHECKPOINT),
+     "List every change in a draft."},
+    {"diff", ysb_diff, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(CHECKPOINT), "Print a draft as a patch."},
+    {"hunks", ysb_hunks, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(ONLY) | TAKES(EXCEPT) | TAKES(REVISION),
+     "List a draft's hunks with their ids."},
+    {"commit", commit, "[DRAFT]", OPERANDS_OPTIONAL,
+     TAKES(ALLOW_HELD) | TAKES(REVISION) | TAKES(ONLY) | TAKES(EXCEPT) | TAKES(HUNK) | TAKES(PATCH),
+     "Apply a draft, or the part that you choose, to the workspace."},
+    {"discard", ysb_discard, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(ONLY) | TAKES(EXCEPT),
+     "Throw a draft away, or some of its paths."},
+    {"merge", ysb_merge, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(REVISION),
+     "Join a draft's changes with your own edits, in the draft."},
+    {"checkpoints", ysb_checkpoints, "[DRAFT]", OPERANDS_OPTIONAL, 0, "List a draft's runs and other steps."},
+    {"rewind", ysb_rewind, "[DRAFT] N", OPERANDS_ONE_OR_TWO, TAKES(REVISION),
+     "Take a draft back to a checkpoint."},
     {"log", ysb_log, "[TRANSACTION]", OPERANDS_OPTIONAL, TAKES(LIMIT) | TAKES(ALL),
      "List the transactions, or what one did."},
     {"undo", undo, "[TRANSACTION]", OPERANDS_OPTIONAL, 0, "Revert a transaction; by default the newest."},

@@ -13,7 +13,7 @@ static const struct {
     const char *help;
 } table[] = {SB_OPTIONS(ROW)};
 
-enum { COMMON = TAKES(WORKSPACE) | TAKES(STATE_ROOT) | TAKES(POLICY) | TAKES(JSON) | TAKES(HELP) };
+#define COMMON (TAKES(WORKSPACE) | TAKES(STATE_ROOT) | TAKES(POLICY) | TAKES(JSON) | TAKES(HELP))
 
 typedef struct {
     sb_arena *arena;
@@ -33,6 +33,8 @@ static sb_option find_option(const char *word, size_t size)
 {
     if (text_equal(word, "-h"))
         return OPTION_HELP;
+    if (text_equal(word, "-p"))
+        return OPTION_PATCH;
     for (sb_option option = 0; text_starts_with(word, "--") && option < OPTION_COUNT; option++)
         if (bytes_equal(bytes_of(table[option].name), (sb_bytes){(const uint8_t *)word + 2, size - 2}))
             return option;
@@ -86,17 +88,18 @@ static SB_RESULT read_word(parser *self, const char *word)
 static SB_RESULT check_operands(const sb_subcommand *subcommand, sb_texts given)
 {
     sb_operands kind = subcommand->operands;
-    if (!given.count && (kind == OPERANDS_ONE || kind == OPERANDS_COMMAND))
+    if (!given.count && (kind == OPERANDS_ONE || kind == OPERANDS_ONE_OR_TWO || kind == OPERANDS_COMMAND))
         return error_new(SB_USAGE, "%s needs %s", subcommand->name, subcommand->operand_words);
     if (!given.count || kind == OPERANDS_COMMAND || kind == OPERANDS_PASSED_ON)
         return SB_OK;
-    size_t most = kind == OPERANDS_NONE ? 0 : 1;
+    size_t most = kind == OPERANDS_NONE ? 0 : kind == OPERANDS_ONE_OR_TWO ? 2 : 1;
     if (given.count > most)
         return error_new(SB_USAGE, "unexpected argument \"%s\"", given.items[most]);
     // To a role an empty name means "the obvious one", which a script's unset variable must not.
-    if (!*given.items[0] || strlen(given.items[0]) > SB_WORDS_MAX)
-        return error_new(SB_USAGE, "\"%.40s\" cannot be %s", given.items[0],
-                         text_equal(subcommand->operand_words, "PATH") ? "a path" : "an id");
+    SB_EACH(word, given)
+        if (!**word || strlen(*word) > SB_WORDS_MAX)
+            return error_new(SB_USAGE, "\"%.40s\" cannot be %s", *word,
+                             text_equal(subcommand->operand_words, "PATH") ? "a path" : "an id");
     return SB_OK;
 }
 
@@ -125,7 +128,7 @@ sb_error options_parse(sb_arena *arena, const sb_program *program, sb_texts word
     return first ? first : check(options);
 }
 
-static void list_options(sb_output *out, unsigned chosen)
+static void list_options(sb_output *out, uint64_t chosen)
 {
     SB_SCOPED_ARENA arena = {0};
     for (sb_option option = 0; option < OPTION_COUNT; option++)

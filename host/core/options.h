@@ -7,6 +7,7 @@
 #define SB_OPTIONS(O)                                                                               \
     O(OPTION_COMMIT, "commit", "", "commit the changes if the command exits 0")                     \
     O(OPTION_DISCARD, "discard", "", "show the changes, then throw them away")                      \
+    O(OPTION_DRAFT, "draft", "DRAFT", "run in the lasting draft of this name, made if need be")     \
     O(OPTION_TIMEOUT, "timeout", "SECONDS", "end the command after this long")                      \
     O(OPTION_PTY, "pty", "", "give the command a private terminal (the default on a terminal)")     \
     O(OPTION_NO_PTY, "no-pty", "", "give the command pipes, even on a terminal")                    \
@@ -15,7 +16,12 @@
     O(OPTION_ENV, "env", "NAME[=VALUE]", "pass a variable on, or set it; may be repeated")          \
     O(OPTION_ALLOW_READ, "allow-read", "PATH", "let the command read this path; may be repeated")   \
     O(OPTION_ALLOW_HELD, "allow-held", "", "commit held paths too, such as git hooks")              \
-    O(OPTION_REVISION, "revision", "R", "commit only if the draft is still at this revision")       \
+    O(OPTION_REVISION, "revision", "R", "go on only if the draft is still at this revision")        \
+    O(OPTION_ONLY, "only", "PATH", "only this path and all beneath it; may be repeated")            \
+    O(OPTION_EXCEPT, "except", "PATH", "not this path nor anything beneath it; may be repeated")    \
+    O(OPTION_HUNK, "hunk", "ID", "only this hunk, as `ysb hunks` names it; may be repeated")        \
+    O(OPTION_PATCH, "patch", "", "choose hunk by hunk; also -p")                                    \
+    O(OPTION_CHECKPOINT, "checkpoint", "N", "only what that checkpoint's run changed")              \
     O(OPTION_LIMIT, "limit", "N", "show only the newest N")                                         \
     O(OPTION_ALL, "all", "", "show all, not only the newest 20")                                    \
     O(OPTION_DRY_RUN, "dry-run", "", "say what would be removed, and remove nothing")               \
@@ -29,12 +35,13 @@
 #define SB_OPTION_CONSTANT(constant, name, value, help) constant,
 typedef enum { SB_OPTIONS(SB_OPTION_CONSTANT) OPTION_COUNT } sb_option;
 
-#define TAKES(option) (1U << OPTION_##option)
+#define TAKES(option) ((uint64_t)1 << OPTION_##option)
 
 typedef enum {
     OPERANDS_NONE,
     OPERANDS_OPTIONAL, // at most one
     OPERANDS_ONE,
+    OPERANDS_ONE_OR_TWO,
     OPERANDS_COMMAND,   // a command line: its first word ends our own options
     OPERANDS_PASSED_ON, // another host's, which checks them and gives the help
 } sb_operands;
@@ -46,7 +53,7 @@ typedef struct {
     sb_error (*perform)(sb_host *host);
     const char *operand_words;
     sb_operands operands;
-    unsigned options; // besides those that every subcommand takes
+    uint64_t options; // besides those that every subcommand takes
     const char *summary;
 } sb_subcommand;
 

@@ -55,6 +55,9 @@ void writing_show(sb_output *out, sb_message request, const sb_outcome *outcome)
         output_line(out, STYLE_PLAIN, " To take that back: ysb %s %s", reversals[action],
                     outcome->transaction);
     }
+    if (outcome->remaining)
+        output_line(out, STYLE_PLAIN, "%" PRIu64 " change%s in the draft.", outcome->remaining,
+                    outcome->remaining == 1 ? " stays" : "s stay");
     show_notes(out, outcome->notes);
     if (outcome->audit_failed)
         output_line(out, STYLE_WARNING, "Its audit entry could not be written.");
