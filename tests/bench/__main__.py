@@ -11,13 +11,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import builds, commits, history, page, runs, streams
+from . import builds, commits, history, page, runs, streams, warm
 from .report import HEADING
 from .workbench import CommandFailed, Workbench
 
 BENCHMARKS = {
     "run": runs.small_project,
     "run-large": runs.large_project,
+    "node": warm.from_node,
+    "git-status": warm.git_status,
     "build": builds.c_build,
     "npm-install": builds.npm_install,
     "stdout": streams.through_stdout,

@@ -15,7 +15,16 @@ $(BUILD)/bench/peers/node_modules $(BUILD)/bench/web_project/node_modules: \
 
 BENCH_TOOLS += $(BUILD)/bench/peers/node_modules $(BUILD)/bench/web_project/node_modules
 
+# The npm package, laid out as an application would have it. It is given the staged executables.
+$(BUILD)/bench/warm.js: tests/bench/warm.js dist/manifest.linux.json
+	$(call step,COPY)
+	$(Q)rm -rf $(@D)/node_modules && mkdir -p $(@D)/node_modules/ycode-sandbox
+	$(Q)cp -R package.json dist $(@D)/node_modules/ycode-sandbox && cp -R node_modules/@msgpack $(@D)/node_modules
+	$(Q)cp $< $@
+
+BENCH_TOOLS += $(BUILD)/bench/warm.js
+
 .PHONY: bench
-bench: deps-bench
+bench: deps-bench deps-node
 	$(Q)$(MAKE) $(JOBS) stage $(BENCH_TOOLS)
 	$(Q)python3 -B -m tests.bench $(STAGE) $(BUILD)/bench $(BENCH)

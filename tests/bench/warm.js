@@ -1,0 +1,80 @@
+// Times runs from a long-lived host, and prints {name: median seconds}. Usage: warm.js SETTINGS_AS_JSON
+const assert = require('node:assert/strict')
+const { spawn } = require('node:child_process')
+const { once } = require('node:events')
+const { setTimeout: sleep } = require('node:timers/promises')
+const { Sandbox } = require('ycode-sandbox')
+
+// Every contender tidies up after it has reported, which must not fall in the next one's turn.
+const PAUSE_MS = 15
+const WARM_UP = 3
+
+const { installation, workspace, stateRoot, bubblewrap, rounds, job } = JSON.parse(process.argv[2])
+
+async function spawned([program, ...words]) {
+  const child = spawn(program, words, { cwd: workspace, stdio: ['ignore', 'pipe', 'pipe'] })
+  let output = ''
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', chunk => (output += chunk))
+  assert.equal((await once(child, 'close'))[0], 0, output)
+}
+
+async function medians(count, contenders, pause = PAUSE_MS) {
+  const samples = Object.entries(contenders).map(([name, perform]) => ({ name, perform, times: [] }))
+  for (let round = -WARM_UP; round < Math.min(count, rounds ?? count); round++) {
+    for (const { perform, times } of samples.reverse()) {
+      if (pause) await sleep(pause)
+      const start = performance.now()
+      await perform()
+      if (round >= 0) times.push((performance.now() - start) / 1000)
+    }
+  }
+  return Object.fromEntries(
+    samples.map(({ name, times }) => [name, times.sort((a, b) => a - b)[times.length >> 1]]),
+  )
+}
+
+async function sandboxRuntime() {
+  const { SandboxManager } = await import('./peers/node_modules/@anthropic-ai/sandbox-runtime/dist/index.js')
+  await SandboxManager.initialize({
+    network: { allowedDomains: [], deniedDomains: [] },
+    filesystem: { denyRead: [], allowWrite: [workspace], denyWrite: [] },
+  })
+  const times = await medians(10, {
+    'sandbox-runtime': async () => {
+      await spawned(['/bin/sh', '-c', await SandboxManager.wrapWithSandbox('true')])
+      SandboxManager.cleanupAfterCommand()
+    },
+  })
+  await SandboxManager.reset()
+  return times
+}
+
+const jobs = {
+  async true(run) {
+    const ours = () => run('true')
+    return {
+      ...(await medians(1000, { 'back to back': ours }, 0)),
+      ...(await medians(200, { ours, bubblewrap: () => spawned(bubblewrap) })),
+      ...(await sandboxRuntime()),
+    }
+  },
+  git: run => medians(20, { ours: () => run('git', 'status'), outside: () => spawned(['git', 'status']) }),
+  files: (run, sandbox) =>
+    medians(50, {
+      read: () => sandbox.readFile('part0/unit0/file0.c'),
+      write: () => sandbox.writeFile('part0/unit0/file0.c', String(Math.random())),
+    }),
+}
+
+async function main() {
+  process.chdir(workspace)
+  const sandbox = await Sandbox.open({ installation, workspace, stateRoot })
+  const run = async (...argv) => {
+    const { exitCode, stderr } = await sandbox.run({ argv })
+    assert.equal(exitCode, 0, stderr)
+  }
+  console.log(JSON.stringify(await jobs[job](run, sandbox)))
+  await sandbox.close()
+}
+
+main()

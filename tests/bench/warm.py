@@ -1,0 +1,43 @@
+"""Runs from a long-lived Node host, against what else Node could spawn."""
+
+import json
+import os
+
+from .report import Row, milliseconds, time_row
+from .runs import add_secrets, bubblewrap
+
+
+def measure(bench, workspace, job):
+    overlay = ["--overlay", bench.fresh("upper"), bench.fresh("work")]
+    settings = {
+        "installation": bench.prefix,
+        "workspace": workspace,
+        "stateRoot": bench.directory / "state",
+        "bubblewrap": bubblewrap(workspace, overlay),
+        "rounds": bench.most_rounds,
+        "job": job,
+    }
+    os.sync()
+    bench.time(["node", bench.tools / "warm.js", json.dumps(settings, default=str)])
+    return json.loads(bench.output.splitlines()[-1])
+
+
+def from_node(bench):
+    workspace = bench.tree("workspace", 50_000, size=64)
+    add_secrets(workspace)
+    times = measure(bench, workspace, "true")
+    yield time_row("Node: run true, 50,000 files, against bwrap", times["ours"], times["bubblewrap"], 0.33)
+    yield time_row("  against sandbox-runtime as a library", times["ours"], times["sandbox-runtime"])
+    yield time_row("  back to back, with no time to build ahead", times["back to back"], times["bubblewrap"])
+    times = measure(bench, workspace, "files")
+    yield Row("  readFile", milliseconds(times["read"]))
+    yield Row("  writeFile, as a durable transaction", milliseconds(times["write"]))
+
+
+def git_status(bench):
+    workspace = bench.tree("workspace", 10_000, size=64)
+    git = ["git", "-C", workspace, "-c", "user.name=Bench", "-c", "user.email=bench@example.org"]
+    for words in ["init", "-q"], ["add", "-A"], ["-c", "gc.auto=0", "commit", "-qm", "All"]:
+        bench.time([*git, *words])
+    times = measure(bench, workspace, "git")
+    yield time_row("Node: git status, 10,000 files, against no sandbox", times["ours"], times["outside"], 1.5)
