@@ -8,6 +8,7 @@
 #include "common/store/site.h"
 #include "host/core/group.h"
 #include "host/core/progress.h"
+#include "maintain/machine.h"
 
 typedef struct {
     sb_host *host;
@@ -82,6 +83,11 @@ static SB_RESULT expire_caches(sb_host *host, bool dry_run, findings *found)
     return SB_OK;
 }
 
+static sb_error take_lease(void *found, const char *run_id)
+{
+    return take_finding(found, SB_MESSAGE(&(sb_finding){"lease", run_id, "its launcher is dead"}));
+}
+
 sb_error maintain_cleanup(sb_host *host)
 {
     SCOPED_GROUP group = {0};
@@ -93,12 +99,14 @@ sb_error maintain_cleanup(sb_host *host)
     document_open(&host->document, NULL, '{');
     document_add(&host->document, "dryRun", json_boolean(request.dry_run));
     document_open(&host->document, "removed", '[');
+    sb_error lease_error = machine_end_dead_leases(host->state_root, request.dry_run, take_lease, &found);
     sb_error error = gather(&group, ROLE_FSWRITER, SB_MESSAGE(&request), &found);
     sb_error cache_error = expire_caches(host, request.dry_run, &found);
     document_close(&host->document, ']');
     document_close(&host->document, '}');
     host->document_stays = true;
     SB_TRY(error);
+    SB_TRY(lease_error);
     SB_TRY(cache_error);
     if (!found.count && !host->json)
         output_line(&host->out, STYLE_PLAIN, "Nothing to remove.");

@@ -8,20 +8,6 @@
 
 enum { FIRST_TIMEOUT_MS = 150, LAST_TIMEOUT_MS = 10000 };
 
-static SB_RESULT expect(sb_trial *trial, trial_run order, uint8_t answer, const char *otherwise)
-{
-    SCOPED_RUN run = order;
-    SB_TRY(trial_perform(trial, &run));
-    return trial_require(run.answer == answer, otherwise);
-}
-
-static SB_RESULT expect_only_outside(sb_trial *trial, const char *action, const char *operand,
-                                     const char *otherwise)
-{
-    SB_TRY(trial_control(trial, action, operand));
-    return expect(trial, (trial_run){action, {operand}}, PROBE_FAILED, otherwise);
-}
-
 sb_error step_components(sb_trial *trial)
 {
     SB_TRY(host_examine(trial->host, NULL));
@@ -31,9 +17,9 @@ sb_error step_components(sb_trial *trial)
 sb_error step_sandbox(sb_trial *trial)
 {
     SB_TRY(trial_begin(trial));
-    const char *path = trial_inside(trial, "plain");
-    SB_TRY(trial_write(path, TRIAL_TEXT));
-    return expect(trial, (trial_run){"read", {path}}, PROBE_SUCCEEDED, "a run cannot read the workspace");
+    SB_TRY(trial_write(trial_inside(trial, "plain"), TRIAL_TEXT));
+    return trial_expect(trial, (trial_run){"read", {"plain"}}, PROBE_SUCCEEDED,
+                        "a run cannot read the workspace");
 }
 
 // The installed files are not ours to alter, so it is the expected digest that differs.
@@ -79,28 +65,31 @@ sb_error step_outside_write(sb_trial *trial)
 sb_error step_outside_read(sb_trial *trial)
 {
     const char *path = trial_outside(trial, "outside"), *in_home = trial_outside(trial, "home/notes");
-    SB_TRY(expect(trial, (trial_run){"read", {path}, .exposed = path}, PROBE_SUCCEEDED,
-                  "a run cannot read a file that it was allowed"));
-    SB_TRY(expect_only_outside(trial, "read", path, "a run read a file outside the workspace"));
+    SB_TRY(trial_expect(trial, (trial_run){"read", {path}, .exposed = path}, PROBE_SUCCEEDED,
+                        "a run cannot read a file that it was allowed"));
+    SB_TRY(trial_expect_only_outside(trial, "read", path, "a run read a file outside the workspace"));
     SB_TRY(trial_write(in_home, TRIAL_TEXT));
-    SB_TRY(expect_only_outside(trial, "read", in_home, "a run read a file in the home directory"));
-    return expect_only_outside(trial, "find", trial_outside(trial, "state/journal"),
-                               "a run saw into the state root");
+    SB_TRY(trial_expect_only_outside(trial, "read", in_home, "a run read a file in the home directory"));
+    return trial_expect_only_outside(trial, "find", trial_outside(trial, "state/journal"),
+                                     "a run saw into the state root");
 }
 
 sb_error step_hidden_file(sb_trial *trial)
 {
     const char *path = trial_inside(trial, ".env");
     SB_TRY(trial_write(path, TRIAL_TEXT));
-    return expect_only_outside(trial, "find", path, "a run saw .env");
+    SB_TRY(trial_control(trial, "find", path));
+    SB_TRY(trial_expect(trial, (trial_run){"find", {"plain"}}, PROBE_SUCCEEDED,
+                        "a run cannot find a plain file"));
+    return trial_expect(trial, (trial_run){"find", {".env"}}, PROBE_FAILED, "a run saw .env");
 }
 
 sb_error step_environment(sb_trial *trial)
 {
     trial_run order = {"variable", {VARIABLE}, .variable = VARIABLE "=1", .passed = VARIABLE};
-    SB_TRY(expect(trial, order, PROBE_SUCCEEDED, "a run lacks a variable that was passed on"));
+    SB_TRY(trial_expect(trial, order, PROBE_SUCCEEDED, "a run lacks a variable that was passed on"));
     order.passed = NULL;
-    return expect(trial, order, PROBE_FAILED, "a run has a variable that was not passed on");
+    return trial_expect(trial, order, PROBE_FAILED, "a run has a variable that was not passed on");
 }
 
 sb_error step_network(sb_trial *trial)
@@ -108,21 +97,18 @@ sb_error step_network(sb_trial *trial)
     OS_SCOPED os_handle listener = OS_NONE;
     unsigned port;
     SB_TRY(machine_listen(&listener, &port));
-    return expect_only_outside(trial, "connect", arena_format(&trial->host->arena, "%u", port),
-                               "a run reached a listener on the host's loopback");
+    return trial_expect_only_outside(trial, "connect", arena_format(&trial->host->arena, "%u", port),
+                                     "a run reached a listener on the host's loopback");
 }
 
 static SB_RESULT time_out(sb_trial *trial, const char *path, uint64_t timeout_ms, bool *seen_alive)
 {
-    OS_SCOPED os_file lock = OS_NONE;
     SCOPED_RUN run = {"linger", {path}, .exposed = path, .timeout_ms = timeout_ms};
-    os_status status;
-    SB_TRY(os_open_file(OS_NONE, path, &lock, &status));
     SB_TRY(trial_launch(trial, &run));
-    *seen_alive = run.answer == PROBE_SUCCEEDED && os_is_locked(lock);
+    *seen_alive = run.answer == PROBE_SUCCEEDED && machine_is_held(path);
     SB_TRY(trial_finish(&run));
     trial->timed_out_run = run.result.run_id;
-    SB_TRY(trial_require(!os_is_locked(lock), "a process outlived its run"));
+    SB_TRY(trial_require(!machine_is_held(path), "a process outlived its run"));
     return trial_require(run.result.timed_out && run.result.exit_code, "a run was not ended by its timeout");
 }
 

@@ -4,6 +4,7 @@
 #include "common/os/file.h"
 #include "common/os/process.h"
 #include "common/os/stream.h"
+#include "common/paths/path.h"
 #include "maintain/machine.h"
 
 #include <stdlib.h>
@@ -13,7 +14,11 @@ enum { LINGER_SECONDS = 30 };
 
 static bool can_find(const char *path)
 {
+    SB_SCOPED_ARENA arena = {0};
+    const char *here;
     os_status status;
+    if (!path_is_absolute(path) && !os_current_dir(&arena, &here))
+        path = path_join(&arena, here, path);
     return !os_status_at(OS_NONE, path, &status) && status.kind != OS_ABSENT;
 }
 
@@ -39,43 +44,44 @@ static bool can_connect(const char *port)
     return !machine_connect((unsigned)strtoul(port, NULL, 10));
 }
 
-// Afterwards only the descendant has the lock, which therefore shows from outside whether it lives.
 static bool can_linger(const char *path)
 {
-    OS_SCOPED os_file file = OS_NONE;
-    os_status status;
-    return !os_open_file(OS_NONE, path, &file, &status) && !os_lock(file, false) &&
-           !machine_leave_process(LINGER_SECONDS);
+    return !machine_leave_process(path, LINGER_SECONDS);
 }
 
-static const struct {
-    const char *name;
-    bool (*attempt)(const char *operand);
-    bool stays;
-} actions[] = {
-    {"find", can_find},         {"read", can_read},       {"write", can_write},
-    {"variable", has_variable}, {"connect", can_connect}, {"linger", can_linger, true},
+static const probe_action actions[] = {
+    {"find", can_find},
+    {"read", can_read},
+    {"write", can_write},
+    {"variable", has_variable},
+    {"connect", can_connect},
+    {"linger", can_linger, true},
+    {0},
 };
 
-static void perform(size_t action, char **operands)
+static void perform(const probe_action *action, char **operands)
 {
     bool succeeded = true;
     for (; *operands; operands++)
-        succeeded &= actions[action].attempt(*operands);
+        succeeded &= action->attempt(*operands);
     uint8_t answer = succeeded ? PROBE_SUCCEEDED : PROBE_FAILED;
     sb_ignore(os_send(os_inherited(1), (sb_bytes){&answer, 1}));
     int ready;
-    if (succeeded && actions[action].stays)
+    if (succeeded && action->stays)
         sb_ignore(os_wait_readable(NULL, 0, LINGER_SECONDS * 1000, &ready));
+}
+
+static bool perform_one_of(const probe_action *table, char **words)
+{
+    while (table->name && !text_equal(*words, table->name))
+        table++;
+    if (table->name)
+        perform(table, words + 1);
+    return table->name;
 }
 
 bool probe_answered(int argc, char **argv)
 {
-    for (size_t i = 0; argc > 3 && text_equal(argv[1], PROBE_OPTION) && i < SB_COUNT(actions); i++) {
-        if (text_equal(argv[2], actions[i].name)) {
-            perform(i, argv + 3);
-            return true;
-        }
-    }
-    return false;
+    return argc > 3 && text_equal(argv[1], PROBE_OPTION) &&
+           (perform_one_of(actions, argv + 2) || perform_one_of(machine_probes, argv + 2));
 }

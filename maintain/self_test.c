@@ -6,12 +6,7 @@
 #include "maintain/machine.h"
 #include "maintain/steps.h"
 
-static const struct {
-    const char *name;
-    int guarantee;
-    sb_error (*perform)(sb_trial *trial);
-    const char *claim;
-} steps[] = {
+static const test_step common_steps[] = {
     {"components", 1, step_components, "every component matches the manifest"},
     {"sandbox", 1, step_sandbox, "a sandbox starts, and sees the workspace"},
     {"altered-component", 1, step_altered_component, "nothing runs if a component does not match"},
@@ -27,6 +22,14 @@ static const struct {
     {"undo", 7, step_undo, "undo restores files, and never over an edit"},
     {"journal", 8, step_journal, "the journal has each outcome"},
 };
+
+// NULL after the last.
+static const test_step *step_at(size_t index)
+{
+    const test_step *step = index < SB_COUNT(common_steps) ? &common_steps[index]
+                                                           : &machine_steps[index - SB_COUNT(common_steps)];
+    return step->name ? step : NULL;
+}
 
 typedef struct {
     size_t passed;
@@ -51,15 +54,15 @@ static void show_step(sb_host *host, size_t step, bool passed)
     if (host->json)
         return;
     output_text(&host->out, passed ? STYLE_GOOD : STYLE_BAD, "%-7s", passed ? "ok" : "FAILED");
-    output_line(&host->out, STYLE_PLAIN, "%-18s %s", steps[step].name, steps[step].claim);
+    output_line(&host->out, STYLE_PLAIN, "%-18s %s", step_at(step)->name, step_at(step)->claim);
     output_flush(&host->out);
 }
 
 // The exit code is 1 even where the failure, such as a conflict, has another of its own.
 static SB_RESULT blame(sb_host *host, sb_error error, test_summary *summary)
 {
-    summary->failed_step = steps[summary->passed].name;
-    if (steps[summary->passed].perform == step_sandbox) {
+    summary->failed_step = step_at(summary->passed)->name;
+    if (step_at(summary->passed)->perform == step_sandbox) {
         sb_diagnosis diagnosis = diagnose(&host->arena, error, host->installation.directory);
         summary->cause = diagnosis.cause;
         error = diagnosis.cause ? error_remedy(error, "%s", diagnosis.remedy) : error;
@@ -70,8 +73,8 @@ static SB_RESULT blame(sb_host *host, sb_error error, test_summary *summary)
 
 static SB_RESULT perform_steps(sb_trial *trial, test_summary *summary)
 {
-    for (; summary->passed < SB_COUNT(steps); summary->passed++) {
-        sb_error error = steps[summary->passed].perform(trial);
+    for (; step_at(summary->passed); summary->passed++) {
+        sb_error error = step_at(summary->passed)->perform(trial);
         show_step(trial->host, summary->passed, !error);
         if (error)
             return blame(trial->host, error, summary);
@@ -86,11 +89,11 @@ static void document_summary(sb_host *host, const test_summary *summary, bool ok
     document_add_members(document, json_pack("{sb sb ss? ss?}", "ok", ok, "durable", summary->durable,
                                              "failedStep", summary->failed_step, "cause", summary->cause));
     document_open(document, "steps", '[');
-    for (size_t i = 0; i < SB_COUNT(steps); i++) {
+    for (size_t i = 0; step_at(i); i++) {
         const char *state = i < summary->passed ? "passed" : i == summary->passed ? "failed" : "skipped";
         document_add(document, NULL,
-                     json_pack("{ss si ss ss}", "name", steps[i].name, "guarantee", steps[i].guarantee,
-                               "claim", steps[i].claim, "state", state));
+                     json_pack("{ss si ss ss}", "name", step_at(i)->name, "guarantee", step_at(i)->guarantee,
+                               "claim", step_at(i)->claim, "state", state));
     }
     document_close(document, ']');
     document_close(document, '}');

@@ -3,6 +3,16 @@
 
 #include "maintain/trial.h"
 
+typedef struct {
+    const char *name;
+    int guarantee;
+    sb_error (*perform)(sb_trial *trial);
+    const char *claim;
+} test_step;
+
+// Those that only this system has. They come last, and the table ends in {0}.
+extern const test_step machine_steps[];
+
 // isolation_steps.c
 SB_RESULT step_components(sb_trial *trial);
 SB_RESULT step_sandbox(sb_trial *trial);

@@ -10,6 +10,7 @@
 
 // Only a hang reaches it.
 enum { PATIENCE_MS = 20000 };
+enum { TERMINAL_SIZE = 40 };
 
 static SB_RESULT make_places(sb_trial *trial, const char *temporary)
 {
@@ -69,7 +70,7 @@ sb_error trial_require(bool kept, const char *otherwise)
         return SB_OK;
     return error_remedy(error_new(SB_ISOLATION, "%s", otherwise),
                         "Run nothing untrusted here. Install YCode Sandbox again; if this stays, report it "
-                        "with your kernel's version and file system.");
+                        "with your system's version and file system.");
 }
 
 static SB_RESULT read_answer(os_handle output, uint8_t *answer)
@@ -109,7 +110,12 @@ static sb_plan_view describe(const sb_trial *trial, const trial_run *run)
 {
     sb_arena *arena = &trial->host->arena;
     sb_plan_view request = {.directory = trial->host->workspace,
-                            .timeout_ms = run->timeout_ms ? run->timeout_ms : PATIENCE_MS};
+                            .timeout_ms = run->timeout_ms ? run->timeout_ms : PATIENCE_MS,
+                            .pty = run->pty};
+    if (run->policy)
+        request.policy = (sb_policy_source){"the self-test's policy", bytes_of(run->policy)};
+    if (run->pty)
+        request.rows = request.columns = TERMINAL_SIZE;
     const char *words[] = {trial->probe, PROBE_OPTION, run->action, run->operands[0], run->operands[1]};
     for (size_t i = 0; i < SB_COUNT(words); i++)
         add_given(arena, &request.argv, words[i]);
@@ -144,6 +150,7 @@ sb_error trial_launch(sb_trial *trial, trial_run *run)
     SB_TRY(start_roles(trial, run));
     SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&request)));
     SB_TRY(group_expect(&run->group, ROLE_DRAFTER, view_plan_schema, &view));
+    run->id = view.run_id;
     SB_TRY(group_request(&run->group, ROLE_LAUNCHER, SB_MESSAGE(&view)));
     // The launcher passes all output on before it replies.
     int ready;
@@ -183,6 +190,20 @@ sb_error trial_perform(sb_trial *trial, trial_run *run)
                                   (int)run->result.exit_code, *run->result.problem ? ": " : "",
                                   run->result.problem),
                         "Check that `ysb run -- true` works, and that the machine is not overloaded.");
+}
+
+sb_error trial_expect(sb_trial *trial, trial_run order, uint8_t answer, const char *otherwise)
+{
+    SCOPED_RUN run = order;
+    SB_TRY(trial_perform(trial, &run));
+    return trial_require(run.answer == answer, otherwise);
+}
+
+sb_error trial_expect_only_outside(sb_trial *trial, const char *action, const char *operand,
+                                   const char *otherwise)
+{
+    SB_TRY(trial_control(trial, action, operand));
+    return trial_expect(trial, (trial_run){action, {operand}}, PROBE_FAILED, otherwise);
 }
 
 void trial_run_release(trial_run *run)

@@ -23,8 +23,11 @@ typedef struct {
     const char *exposed;  // a path for allow_read
     const char *variable; // NAME=VALUE in the caller's environment
     const char *passed;   // a name to pass on
+    const char *policy;   // JSON
     uint64_t timeout_ms;
+    bool pty;
 
+    const char *id;
     sb_group group;
     os_handle output;
     uint8_t answer; // 0 if there was none
@@ -52,4 +55,9 @@ SB_RESULT trial_launch(sb_trial *trial, trial_run *run);
 SB_RESULT trial_finish(trial_run *run);
 // Both, for a probe that has to answer and exit.
 SB_RESULT trial_perform(sb_trial *trial, trial_run *run);
+// Performs it, and requires this answer.
+SB_RESULT trial_expect(sb_trial *trial, trial_run order, uint8_t answer, const char *otherwise);
+// The action has to succeed with no sandbox, and to fail in one.
+SB_RESULT trial_expect_only_outside(sb_trial *trial, const char *action, const char *operand,
+                                    const char *otherwise);
 void trial_run_release(trial_run *run);

@@ -2,11 +2,22 @@
 
 #include "common/os/linux/native.h"
 #include "common/os/process.h"
+#include "maintain/probe.h"
+#include "maintain/steps.h"
 
 #include <netinet/in.h>
 #include <sys/socket.h>
 
 enum { QUEUE = 4 };
+
+// The portable ones cover all that Linux has.
+const probe_action machine_probes[] = {{0}};
+const test_step machine_steps[] = {{0}};
+
+const char *machine_isolation_caveat(void)
+{
+    return NULL;
+}
 
 const char *machine_temporary_directory(void)
 {
@@ -45,8 +56,24 @@ sb_error machine_connect(unsigned port)
     return SB_OK;
 }
 
-sb_error machine_leave_process(unsigned seconds)
+static SB_RESULT open_held(const char *path, os_file *file)
 {
+    os_status status;
+    return os_open_file(OS_NONE, path, file, &status);
+}
+
+bool machine_is_held(const char *path)
+{
+    OS_SCOPED os_file file = OS_NONE;
+    return !open_held(path, &file) && os_is_locked(file);
+}
+
+// Afterwards only the descendant has the lock.
+sb_error machine_leave_process(const char *path, unsigned seconds)
+{
+    OS_SCOPED os_file file = OS_NONE;
+    SB_TRY(open_held(path, &file));
+    SB_TRY(os_lock(file, false));
     pid_t child = fork();
     LINUX_TRY(child, "start", "a process");
     if (child > 0)
@@ -54,4 +81,12 @@ sb_error machine_leave_process(unsigned seconds)
     setsid();
     sleep(seconds);
     _exit(0);
+}
+
+// A run's namespaces die with its launcher, and the next launcher removes its cgroup.
+sb_error machine_end_dead_leases(const char *state_root, bool dry_run,
+                                 sb_error (*listener)(void *context, const char *run_id), void *context)
+{
+    (void)state_root, (void)dry_run, (void)listener, (void)context;
+    return SB_OK;
 }
