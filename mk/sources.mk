@@ -4,12 +4,12 @@ ROLES := drafter launcher fsreader fswriter journald maintain
 PROGRAMS := $(ROLES) ysb
 
 # A program's main.c is in its first folder.
-FOLDERS_drafter := launcher/draft launcher/draft/copy launcher/draft/git
-FOLDERS_launcher := launcher/run
+FOLDERS_drafter := launcher/draft launcher/draft/copy launcher/draft/git launcher
+FOLDERS_launcher := launcher/run launcher
 FOLDERS_fsreader := fsreader fsreader/read
 FOLDERS_fswriter := fswriter
 FOLDERS_journald := journald
-FOLDERS_maintain := maintain host/core
+FOLDERS_maintain := maintain host/core launcher
 FOLDERS_ysb := host/cli host/core
 FOLDERS_common := common/base common/diff common/git common/os common/paths common/store common/wire common/wire/messages
 

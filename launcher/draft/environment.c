@@ -1,77 +1,75 @@
 #include "launcher/draft/environment.h"
 
-#include "common/base/text.h"
 #include "common/wire/messages.h"
+#include "launcher/draft/system_places.h"
 
 #include <string.h>
 
 static const char *const allowed[] = {
-    "PATH=",
-    "LANG=",
-    "LANGUAGE=",
-    "TERM=",
-    "COLORTERM=",
-    "NO_COLOR=",
-    "TZ=",
-    "USER=",
-    "LOGNAME=",
-    "SHELL=",
-    "LC_ALL=",
-    "LC_ADDRESS=",
-    "LC_COLLATE=",
-    "LC_CTYPE=",
-    "LC_IDENTIFICATION=",
-    "LC_MEASUREMENT=",
-    "LC_MESSAGES=",
-    "LC_MONETARY=",
-    "LC_NAME=",
-    "LC_NUMERIC=",
-    "LC_PAPER=",
-    "LC_TELEPHONE=",
-    "LC_TIME=",
-    "JAVA_HOME=",
-    "GOROOT=",
-    "VIRTUAL_ENV=",
-    "RUSTUP_HOME=",
-    "RUSTUP_TOOLCHAIN=",
-    "PYENV_ROOT=",
-    "PYENV_VERSION=",
-    "NVM_DIR=",
+    "PATH",
+    "LANG",
+    "LANGUAGE",
+    "TERM",
+    "COLORTERM",
+    "NO_COLOR",
+    "TZ",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "LC_ALL",
+    "LC_ADDRESS",
+    "LC_COLLATE",
+    "LC_CTYPE",
+    "LC_IDENTIFICATION",
+    "LC_MEASUREMENT",
+    "LC_MESSAGES",
+    "LC_MONETARY",
+    "LC_NAME",
+    "LC_NUMERIC",
+    "LC_PAPER",
+    "LC_TELEPHONE",
+    "LC_TIME",
+    "JAVA_HOME",
+    "GOROOT",
+    "VIRTUAL_ENV",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+    "PYENV_ROOT",
+    "PYENV_VERSION",
+    "NVM_DIR",
+    NULL,
 };
-
-static const char **find(sb_texts variables, const char *entry)
-{
-    size_t size = strcspn(entry, "=");
-    SB_EACH(variable, variables)
-        if (strncmp(*variable, entry, size) == 0 && (*variable)[size] == '=')
-            return variable;
-    return NULL;
-}
 
 const char *environment_value(sb_texts variables, const char *name)
 {
-    const char **entry = find(variables, name);
+    const char **entry = system_find_variable(variables, name);
     return entry ? *entry + strlen(name) + 1 : NULL;
 }
 
 static void set(sb_arena *arena, sb_texts *variables, const char *entry)
 {
-    const char **existing = find(*variables, entry);
+    const char **existing = system_find_variable(*variables, entry);
     if (existing)
         *existing = entry;
     else
         SB_PUSH(arena, variables, entry);
 }
 
+static bool is_among(const char *const *names, const char **variable)
+{
+    while (*names && !system_find_variable((sb_texts){variable, 1}, *names))
+        names++;
+    return *names;
+}
+
 sb_texts environment_build(sb_arena *arena, sb_texts caller, sb_texts wishes)
 {
     sb_texts variables = {0};
     SB_EACH(variable, caller)
-        for (size_t i = 0; i < SB_COUNT(allowed); i++)
-            if (text_starts_with(*variable, allowed[i]))
-                set(arena, &variables, *variable);
+        if (is_among(allowed, variable) || is_among(system_variables, variable))
+            set(arena, &variables, *variable);
     SB_EACH(wish, wishes) {
-        const char **entry = strchr(*wish, '=') ? wish : find(caller, *wish);
+        const char **entry = strchr(*wish, '=') ? wish : system_find_variable(caller, *wish);
         if (entry)
             set(arena, &variables, *entry);
     }

@@ -1,4 +1,4 @@
-// What every view has at a host path, whatever the policy says.
+// What every run has of this system, whatever the policy says.
 #pragma once
 
 #include "common/base/memory.h"
@@ -11,3 +11,8 @@ typedef struct {
 } system_places;
 
 system_places system_places_of(sb_arena *arena, const char *path);
+
+// The caller's variables that are passed on here only. The list ends in NULL.
+extern const char *const system_variables[];
+// The entry of this name, or NULL. The name may be followed by `=` and a value.
+const char **system_find_variable(sb_texts variables, const char *name);

@@ -5,6 +5,7 @@
 #include "common/paths/path.h"
 #include "launcher/linux/system_trees.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 static const char *const also_shared[] = {OPTIONAL_TREE, "/sys", HARMLESS_DEVICES};
@@ -33,4 +34,15 @@ system_places system_places_of(sb_arena *arena, const char *path)
     const char *shared = find(system_trees, SB_COUNT(system_trees), path);
     return (system_places){shared ? shared : find(also_shared, SB_COUNT(also_shared), path),
                            find(private_trees, SB_COUNT(private_trees), path), find_credential(arena, path)};
+}
+
+const char *const system_variables[] = {NULL};
+
+const char **system_find_variable(sb_texts variables, const char *name)
+{
+    size_t size = strcspn(name, "=");
+    SB_EACH(variable, variables)
+        if (strncmp(*variable, name, size) == 0 && (*variable)[size] == '=')
+            return variable;
+    return NULL;
 }

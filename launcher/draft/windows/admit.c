@@ -1,8 +1,12 @@
 #include "launcher/draft/layer.h"
 
-// The launcher grants what it finds ungranted.
+#include "launcher/windows/view.h"
+
 sb_error layer_admit_runs(const char *view_path, os_dir view, os_dir dir, bool packages)
 {
-    (void)view_path, (void)view, (void)dir, (void)packages;
-    return SB_OK;
+    SB_SCOPED_ARENA arena = {0};
+    const char *path;
+    (void)view;
+    SB_TRY(windows_final_path(&arena, dir, &path));
+    return view_admit(view_path, path, packages);
 }

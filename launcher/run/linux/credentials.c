@@ -1,8 +1,6 @@
 #include "launcher/run/linux/credentials.h"
 
 #include "common/os/linux/native.h"
-#include "common/paths/path.h"
-#include "common/paths/rules.h"
 #include "launcher/linux/system_trees.h"
 
 #include <fts.h>
@@ -41,22 +39,4 @@ sb_error credentials_find(sb_arena *arena, sb_texts *paths)
             SB_PUSH(arena, paths, path);
     }
     return SB_OK;
-}
-
-void credentials_find_beside(sb_arena *arena, sb_texts directories, sb_texts *paths)
-{
-    if (!directories.count)
-        return;
-    sb_rules built_in = rules_build(arena, &(sb_policy){0});
-    SB_EACH(directory, directories) {
-        OS_SCOPED os_dir dir = OS_NONE;
-        os_entries entries;
-        if (os_open_root(*directory, &dir) || os_list(arena, dir, &entries))
-            continue;
-        SB_EACH(entry, entries) {
-            rule_verdict verdict = rules_step(&built_in, 0, entry->name, entry->kind == OS_DIRECTORY);
-            if (verdict & RULE_SECRET || (verdict & RULE_SUSPECT && rules_find_secret(dir, entry->name)))
-                SB_PUSH(arena, paths, path_join(arena, *directory, entry->name));
-        }
-    }
 }
