@@ -4,7 +4,7 @@
 #include "maintain/machine.h"
 #include "maintain/probe.h"
 
-#define VARIABLE "YCODE_SANDBOX_SELF_TEST_TOKEN"
+#define VARIABLE "YSB_SELF_TEST_KEY"
 
 enum { FIRST_TIMEOUT_MS = 150, LAST_TIMEOUT_MS = 10000 };
 

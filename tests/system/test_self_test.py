@@ -96,7 +96,7 @@ def test_a_drafter_that_shows_secrets(box):
 
 
 def test_a_drafter_that_passes_variables_on(box):
-    patch(box, "drafter", b"LC_TELEPHONE=\0", b"YCODE_SANDBOX\0")
+    patch(box, "drafter", b"LC_IDENTIFICATION\0", b"YSB_SELF_TEST_KEY\0")
     failure(box, "environment")
 
 
