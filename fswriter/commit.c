@@ -46,7 +46,7 @@ static objections object(const sb_session *session, const sb_draft *draft, const
                                              (change->hidden && change->before.kind == OS_DIRECTORY)
                                        : change->hidden || hides_secret(&cursor, change, verdict);
         verdict &= change->stand_in ? (rule_verdict)~RULE_SECRET : 0xff;
-        if (hidden || verdict & RULE_BARRED)
+        if (hidden || change->withheld || verdict & RULE_BARRED)
             SB_PUSH(arena, &found.hidden, change->path);
         if (change->denied || verdict & RULE_DENIED)
             SB_PUSH(arena, &found.denied, change->path);
@@ -63,16 +63,6 @@ static SB_RESULT refuse(sb_code code, sb_texts paths, const char *what, const ch
     return error_about(error_new(code, "the draft changes %zu %s path%s%s", paths.count, what,
                                  text_plural(paths.count), why),
                        paths);
-}
-
-static SB_RESULT check_draft(const sb_session *session, const sb_commit_draft *request, const sb_draft *draft)
-{
-    const sb_draft_info *info = &draft->header.info;
-    if (!text_equal(draft->header.workspace_id, session->workspace_id))
-        return error_new(SB_WORKSPACE_REPLACED, "draft %s was made for another directory, which was at %s",
-                         draft->id, info->workspace);
-    SB_TRY(draft_check_revision(draft, request->revision));
-    return draft_check_idle(draft);
 }
 
 static SB_RESULT check_approval(const sb_session *session, const sb_commit_draft *request,
@@ -170,7 +160,7 @@ sb_error request_commit(const sb_call *call)
     SB_TRY(draft_read(call->arena, &draft, true));
 
     draft_part part = {0};
-    sb_error error = check_draft(&session, request, &draft);
+    sb_error error = draft_check_use(&draft, session.workspace_id, request->revision);
     if (!error)
         error = part_choose(call->arena, &draft, session.workspace, request, &part);
     sb_draft chosen = draft;

@@ -4,7 +4,7 @@ ROLES := drafter launcher fsreader fswriter journald maintain
 PROGRAMS := $(ROLES) ysb
 
 # A program's main.c is in its first folder.
-FOLDERS_drafter := launcher/draft launcher/draft/copy launcher/draft/git launcher
+FOLDERS_drafter := launcher/draft launcher/draft/copy launcher/draft/git launcher/draft/named launcher
 FOLDERS_launcher := launcher/run launcher
 FOLDERS_fsreader := fsreader fsreader/read
 FOLDERS_fswriter := fswriter

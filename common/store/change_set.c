@@ -90,6 +90,17 @@ sb_error change_set_remove(os_dir draft)
     return os_remove(draft, CHANGE_SET_NAME, OS_FILE);
 }
 
+static int in_tree_order(const void *a, const void *b)
+{
+    return path_compare(((const sb_change *)a)->path, ((const sb_change *)b)->path);
+}
+
+void changes_sort(change_list changes)
+{
+    if (changes.count)
+        qsort(changes.items, changes.count, sizeof(sb_change), in_tree_order);
+}
+
 static int path_against_change(const void *path, const void *change)
 {
     return path_compare(path, ((const sb_change *)change)->path);
@@ -140,7 +151,7 @@ sb_change_info change_describe(const sb_change *change)
         .op = op,
         .kind = op == OP_DELETE ? before->kind : after->kind,
         .held = change->held,
-        .hidden = change->hidden,
+        .hidden = change->hidden || change->withheld,
         .denied = change->denied,
         .ignored = change->ignored,
         .hard_linked = op == OP_UPDATE && before->links > 1,

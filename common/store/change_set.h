@@ -22,6 +22,7 @@ SB_RESULT change_set_flush(os_dir draft);
 // From here on the draft is unsealed, and so no longer open.
 SB_RESULT change_set_remove(os_dir draft);
 
+void changes_sort(change_list changes);
 // NULL if the set has no change of that path.
 sb_change *change_find(change_list changes, const char *path);
 // The changes at and beneath a path are those from the first of these up to the second.

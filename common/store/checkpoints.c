@@ -222,7 +222,8 @@ sb_draft_header checkpoint_next(sb_arena *arena, const sb_draft *draft, unsigned
     header.info.notes = (sb_texts){0};
     header.cause = cause;
     header.time = os_now();
-    header.transaction = "";
+    header.transaction = header.summary = "";
+    header.affected = 0;
     return header;
 }
 
@@ -249,6 +250,8 @@ sb_error checkpoint_add(sb_arena *arena, sb_draft *draft, sb_draft_header header
     SB_EACH(change, altered) {
         const sb_change *prior = change_find(draft->changes, change->path);
         change->old_version = prior ? prior->version : 0;
+        header.affected += !prior || change->leaves || !change_has_same_outcome(change, prior) ||
+                           change->withheld != prior->withheld || change->before.inode != prior->before.inode;
         count(&header.info, prior, UINT64_MAX);
         count(&header.info, change, 1);
     }
@@ -283,7 +286,7 @@ sb_change change_effect(const sb_change *change, const sb_change *prior)
     effect.before = prior->after;
     effect.old_version = prior->after.kind == OS_FILE ? SB_MAX(prior->version, VERSION_FIRST) : 0;
     effect.baseline_end = 0;
-    effect.stale = false;
+    effect.stale = effect.stand_in = false;
     return effect;
 }
 

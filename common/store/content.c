@@ -37,17 +37,23 @@ sb_error content_replace(os_dir dir, const char *name, sb_bytes content)
     return error;
 }
 
-sb_error content_equal(os_file a, os_file b, bool *equal)
+sb_error content_equal_at(os_file a, uint64_t start, os_file b, uint64_t size, bool *equal)
 {
     uint8_t one[PIECE_SIZE], other[PIECE_SIZE];
     size_t got = PIECE_SIZE, other_got;
     *equal = true;
-    for (uint64_t offset = 0; *equal && got == PIECE_SIZE; offset += got) {
-        SB_TRY(os_read_at(a, offset, one, PIECE_SIZE, &got));
-        SB_TRY(os_read_at(b, offset, other, PIECE_SIZE, &other_got));
+    for (uint64_t offset = 0; *equal && got == PIECE_SIZE && offset < size; offset += got) {
+        size_t wanted = SB_MIN(size - offset, PIECE_SIZE);
+        SB_TRY(os_read_at(a, start + offset, one, wanted, &got));
+        SB_TRY(os_read_at(b, offset, other, wanted, &other_got));
         *equal = got == other_got && memcmp(one, other, got) == 0;
     }
     return SB_OK;
+}
+
+sb_error content_equal(os_file a, os_file b, bool *equal)
+{
+    return content_equal_at(a, 0, b, UINT64_MAX, equal);
 }
 
 sb_file_state state_of(const os_status *status)

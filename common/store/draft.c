@@ -117,8 +117,11 @@ sb_error draft_check_idle(const sb_draft *draft)
     OS_SCOPED os_dir lease = OS_NONE;
     if (draft_is_named(draft->id))
         SB_TRY(error_unless(os_open_beneath(draft->dir, DRAFT_SCRATCH, &lease), SB_NOT_FOUND));
-    if (lease == OS_NONE || !os_is_locked(lease))
-        return SB_OK;
+    return lease != OS_NONE && os_is_locked(lease) ? draft_busy(draft) : SB_OK;
+}
+
+sb_error draft_busy(const sb_draft *draft)
+{
     return error_remedy(error_new(SB_BUSY, "a command is still running in draft %s", draft->id),
                         "Try again when it has ended.");
 }
@@ -131,10 +134,19 @@ sb_error draft_check_revision(const sb_draft *draft, const char *revision)
                      draft->header.info.revision, revision);
 }
 
+sb_error draft_check_use(const sb_draft *draft, const char *workspace_id, const char *revision)
+{
+    if (!text_equal(draft->header.workspace_id, workspace_id))
+        return error_new(SB_WORKSPACE_REPLACED, "draft %s was made for another directory, which was at %s",
+                         draft->id, draft->header.info.workspace);
+    SB_TRY(draft_check_revision(draft, revision));
+    return draft_check_idle(draft);
+}
+
 sb_error draft_check_content(const sb_change *change, const os_status *status)
 {
     if (status->size == change->after.size &&
-        (status->size >= DRAFT_LINK_MIN || status->mtime == change->after.mtime))
+        (status->size >= DRAFT_LINK_MIN || change->version || status->mtime == change->after.mtime))
         return SB_OK;
     return error_new(SB_DAMAGED, "its copy of %s is not what the run wrote", change->path);
 }

@@ -55,11 +55,15 @@ SB_RESULT draft_find(sb_arena *arena, const sb_site *site, os_dir drafts, const 
 SB_RESULT draft_lock(sb_draft *draft);
 // SB_BUSY while a run is using this named draft. The caller holds the lock, so none can begin.
 SB_RESULT draft_check_idle(const sb_draft *draft);
+SB_RESULT draft_busy(const sb_draft *draft) __attribute__((returns_nonnull));
 // SB_STALE_APPROVAL unless the revision is "" or the draft's.
 SB_RESULT draft_check_revision(const sb_draft *draft, const char *revision);
+// For whoever is to commit or revise it: it is this workspace's, at that revision, and idle.
+SB_RESULT draft_check_use(const sb_draft *draft, const char *workspace_id, const char *revision);
 // Reads the header, and the changes if asked. SB_DAMAGED also if a restart caught it unflushed.
 SB_RESULT draft_read(sb_arena *arena, sb_draft *draft, bool with_changes);
-// SB_DAMAGED unless a file of the content is as it was sealed.
+// SB_DAMAGED unless a file of the content is as it was sealed. A later run may give a version
+// another time.
 SB_RESULT draft_check_content(const sb_change *change, const os_status *status);
 // Words a failure to use the draft's files as damage, with its remedy.
 SB_RESULT draft_damaged(const sb_draft *draft, sb_error cause);

@@ -1,8 +1,7 @@
 #include "common/store/draft_hunks.h"
 
 #include "common/base/text.h"
-
-#include <string.h>
+#include "common/git/layout.h"
 
 enum { HEAD_SIZE = 8000 };
 
@@ -23,12 +22,6 @@ static SB_RESULT may_be_text(draft_files *files, const sb_change *change, bool *
     return SB_OK;
 }
 
-// Half of a change to one of git's own files is a broken repository.
-static bool is_gits(const char *path)
-{
-    return text_starts_with(path, ".git/") || strstr(path, "/.git/");
-}
-
 sb_error change_hunks_read(draft_files *files, const sb_change *change, change_hunks *found)
 {
     bool text;
@@ -45,8 +38,9 @@ sb_error change_hunks_read(draft_files *files, const sb_change *change, change_h
         !lines_split(&found->arena, new, &found->after))
         return SB_OK;
     found->hunks = hunks_find(&found->arena, found->before, found->after);
+    // Half of a change to one of git's own files is a broken repository.
     found->separable = !gone && change->before.kind == change->after.kind && !change->hidden &&
-                       !change->stand_in && !is_gits(change->path);
+                       !change->stand_in && !git_inner_path(change->path);
     return SB_OK;
 }
 

@@ -5,7 +5,6 @@
 #include "common/store/content.h"
 #include "common/store/draft.h"
 
-#define KEPT_MAX SB_MIB
 #define BATCH (128 * SB_KIB)
 
 // The person's file may be unreadable, or be changing as we look. The commit will see to that.
@@ -27,12 +26,20 @@ sb_error baseline_is_same(os_dir workspace_dir, os_dir draft_dir, const char *na
     return content_equal(old, new, same);
 }
 
+sb_error baseline_continue(baseline_store *store)
+{
+    os_status status;
+    SB_TRY(os_status_at(store->draft, DRAFT_BASELINES, &status));
+    store->written = status.kind == OS_FILE ? status.size : 0;
+    return SB_OK;
+}
+
 sb_error baseline_finish(baseline_store *store)
 {
     if (!store->unwritten.size)
         return SB_OK;
     if (store->file == OS_NONE)
-        SB_TRY(os_create_file(store->draft, DRAFT_BASELINES, &store->file));
+        SB_TRY(os_open_or_create(store->draft, DRAFT_BASELINES, &store->file));
     SB_TRY(os_write_at(store->file, store->written, buffer_bytes(&store->unwritten)));
     store->written += store->unwritten.size;
     buffer_resize(&store->unwritten, 0);
@@ -49,9 +56,9 @@ sb_error baseline_keep_bytes(baseline_store *store, sb_bytes bytes, sb_change *c
 static SB_RESULT keep_text(baseline_store *store, os_dir workspace_dir, const char *name, sb_change *change)
 {
     if (change->stale || change->before.kind != OS_FILE || !change->before.size ||
-        change->before.size > KEPT_MAX)
+        change->before.size > DRAFT_BASELINE_MAX)
         return SB_OK;
-    sb_error error = content_load(workspace_dir, name, KEPT_MAX, &store->scratch);
+    sb_error error = content_load(workspace_dir, name, DRAFT_BASELINE_MAX, &store->scratch);
     if (error)
         return is_out_of_reach(error) ? SB_OK : error;
     os_status now;

@@ -14,6 +14,8 @@ typedef struct {
     sb_buffer scratch;
 } baseline_store;
 
+// For a draft that may have some already.
+SB_RESULT baseline_continue(baseline_store *store);
 // Whether two files of one name, and of equal size, have the same bytes.
 SB_RESULT baseline_is_same(os_dir workspace_dir, os_dir draft_dir, const char *name, bool *same);
 // Sets `baseline_end` if the old file is small text, and `stale` if it changed under us.

@@ -9,6 +9,8 @@
 #include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/layer.h"
 #include "launcher/draft/limits.h"
+#include "launcher/draft/named/earlier.h"
+#include "launcher/draft/named/named.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +28,8 @@ typedef struct {
     bool in_workspace; // the workspace's trail is in it: it is still the surveyed directory
     bool replaces;     // what the draft lacks here is gone
     bool keeps;        // something in it cannot be deleted
+    bool has_earlier;  // the named draft already changes something in it
+    bool covered;      // and had removed it, so the run saw nothing of the workspace's
     size_t change;     // its own
     size_t parent_path;
 } level;
@@ -45,6 +49,7 @@ typedef struct {
     SB_LIST(level) levels;
     SB_LIST(opened_file) opened;
     baseline_store baselines;
+    draft_files earlier_files;
     draft_usage usage;
 } walk;
 
@@ -59,7 +64,7 @@ static void remark(walk *self, seal_tally *tally)
         tally->first = arena_text(&self->run->arena, buffer_text(&self->path));
 }
 
-static SB_RESULT add_change(walk *self, sb_change *change)
+static SB_RESULT add_change(walk *self, sb_change *change, bool is_first)
 {
     sb_draft *draft = &self->run->draft;
     sb_denial denial =
@@ -69,11 +74,9 @@ static SB_RESULT add_change(walk *self, sb_change *change)
         return limits_refuse(&denial);
     }
     change->path = arena_copy(&self->run->arena, self->path.data, self->path.size);
-    change->parent_inode = top(self)->old ? top(self)->old->listing->inode : 0;
-    change->parent_birth = top(self)->old ? top(self)->old->listing->birth : 0;
-    if (change->after.kind == OS_FILE && change->after.mode & PRIVILEGE_BITS) {
-        change->after.mode &= ~(uint64_t)PRIVILEGE_BITS;
-        remark(self, &self->remarks->privileged);
+    if (is_first && top(self)->old) {
+        change->parent_inode = top(self)->old->listing->inode;
+        change->parent_birth = top(self)->old->listing->birth;
     }
     SB_PUSH(&self->run->arena, &draft->changes, *change);
     return SB_OK;
@@ -84,17 +87,26 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const os_entry *)a)->name, ((const os_entry *)b)->name);
 }
 
-static void add_vanished_names(level *here)
+static void add_missing(level *here, os_entries names)
 {
-    const sb_listing *listing = here->old->listing;
     size_t present = here->names.count;
-    for (size_t i = 0; i < listing->count; i++) {
-        os_entry entry = {.name = listing_name(listing, &listing->entries[i])};
-        if (!present || !bsearch(&entry, here->names.items, present, sizeof entry, by_name))
-            SB_PUSH(&here->arena, &here->names, entry);
-    }
-    if (here->names.count)
+    SB_EACH(entry, names)
+        if (!present || !bsearch(entry, here->names.items, present, sizeof *entry, by_name))
+            SB_PUSH(&here->arena, &here->names, *entry);
+    if (here->names.count > present)
         qsort(here->names.items, here->names.count, sizeof(os_entry), by_name);
+}
+
+static void add_vanished_names(const walk *self, level *here)
+{
+    os_entries surveyed = {0}, earlier = {0};
+    const sb_listing *listing = here->old && !here->covered ? here->old->listing : NULL;
+    for (size_t i = 0; listing && i < listing->count; i++)
+        SB_PUSH(&here->arena, &surveyed, (os_entry){.name = listing_name(listing, &listing->entries[i])});
+    if (here->has_earlier)
+        earlier_add_names(&here->arena, self->run->earlier, buffer_text(&self->path), &earlier);
+    add_missing(here, surveyed);
+    add_missing(here, earlier);
 }
 
 static SB_RESULT enter_workspace(walk *self, const char *name, level *here)
@@ -120,11 +132,11 @@ static SB_RESULT descend(walk *self, const char *name, level inner)
         SB_TRY(trail_enter(&self->draft, name));
         SB_TRY(layer_list(&here->arena, self->run->copy, buffer_text(&self->path), trail_top(&self->draft),
                           &here->names));
-        if (here->old && !here->replaces)
+        if ((here->old || here->has_earlier) && !here->replaces)
             SB_TRY(layer_is_replacement(trail_top(&self->draft), &here->replaces));
     }
-    if (here->old && here->replaces)
-        add_vanished_names(here);
+    if (here->replaces)
+        add_vanished_names(self, here);
     return SB_OK;
 }
 
@@ -135,13 +147,14 @@ static SB_RESULT ascend(walk *self)
     arena_release(&top(self)->arena);
     self->levels.count--;
     buffer_resize(&self->path, left.parent_path);
-    if (left.keeps && !left.in_draft) {
+    if (left.keeps && !left.in_draft && left.change != NO_CHANGE) {
         sb_change *change = &self->run->draft.changes.items[left.change];
         change->hidden = change->after.kind != OS_ABSENT;
         if (!change->hidden)
             change->path = NULL;
-        top(self)->keeps = true;
     }
+    if (left.keeps && !left.in_draft)
+        top(self)->keeps = true;
     if (left.in_workspace)
         SB_TRY(trail_leave(&self->workspace));
     return left.in_draft ? trail_leave(&self->draft) : SB_OK;
@@ -252,6 +265,22 @@ static SB_RESULT is_no_change(const walk *self, const char *name, const sb_chang
     return SB_OK;
 }
 
+static void drop_privileges(walk *self, sb_change *change)
+{
+    if (change->after.kind == OS_FILE && change->after.mode & PRIVILEGE_BITS) {
+        change->after.mode &= ~(uint64_t)PRIVILEGE_BITS;
+        remark(self, &self->remarks->privileged);
+    }
+}
+
+static SB_RESULT add_examined(walk *self, const char *name, sb_change *change, bool is_first)
+{
+    if (change->after.kind == OS_FILE &&
+        rules_step(&self->run->rules, 0, buffer_text(&self->path), false) & RULE_SUSPECT)
+        change->held = rules_find_secret(trail_top(&self->draft), name);
+    return add_change(self, change, is_first);
+}
+
 static SB_RESULT record(walk *self, const char *name, sb_change *change, size_t *index)
 {
     bool same;
@@ -267,10 +296,22 @@ static SB_RESULT record(walk *self, const char *name, sb_change *change, size_t 
         SB_TRY(baseline_keep_bytes(&self->baselines, stand_in_shown(self, change)->content, change));
     else
         SB_TRY(baseline_keep(&self->baselines, trail_top(&self->workspace), name, change));
-    if (change->after.kind == OS_FILE &&
-        rules_step(&self->run->rules, 0, buffer_text(&self->path), false) & RULE_SUSPECT)
-        change->held = rules_find_secret(trail_top(&self->draft), name);
-    return add_change(self, change);
+    drop_privileges(self, change);
+    return add_examined(self, name, change, true);
+}
+
+// For a path that the named draft already changes.
+static SB_RESULT record_again(walk *self, const char *name, const sb_change *prior, sb_change *change,
+                              size_t *index)
+{
+    bool alters;
+    drop_privileges(self, change);
+    if (!change->hidden && git_is_index(prior->path))
+        indexes_examine(&self->run->arena, self->run->indexes, OS_NONE, trail_top(&self->draft), prior->path,
+                        change);
+    SB_TRY(earlier_continue(&self->earlier_files, prior, trail_top(&self->draft), name, change, &alters));
+    *index = alters ? self->run->draft.changes.count : NO_CHANGE;
+    return alters ? add_examined(self, name, change, false) : SB_OK;
 }
 
 static SB_RESULT compare_entry(walk *self, const os_entry *entry, size_t parent_path)
@@ -281,20 +322,31 @@ static SB_RESULT compare_entry(walk *self, const os_entry *entry, size_t parent_
                         .hidden = old && (here->old->covered || survey_hides(here->old, old))};
     bool removed;
     SB_TRY(read_new(self, entry, &change.after, &removed));
+    const char *path = buffer_text(&self->path);
+    bool has_earlier = here->has_earlier && earlier_reaches(self->run->earlier, path);
+    const sb_change *prior = has_earlier ? earlier_find(self->run->earlier, path) : NULL;
+    old = here->covered && !prior ? NULL : old;
     listed_entry git_file;
     if (self->run->git_file_is_plain && trail_is_at_graft(&self->workspace, entry->name) &&
         self->levels.count == 1) {
         SB_TRY(find_git_file(self, &git_file));
         old = &git_file;
+        self->remarks->git_file |= has_earlier;
+        if (has_earlier) {
+            buffer_resize(&self->path, parent_path);
+            return SB_OK;
+        }
     }
     const stand_in *shown = change.hidden ? stand_in_shown(self, &change) : NULL;
     change.stand_in = shown;
     change.hidden &= !shown;
-    if (change.hidden)
-        old = NULL;
-    else if (shown && shown->kind != OS_DIRECTORY)
+    old = change.hidden ? NULL : old;
+    // The workspace has lost a directory in which the draft has changes. They conflict, whatever the run
+    // does.
+    bool lost = has_earlier && !prior && !survey_child(here->old, old);
+    if (!prior && shown && shown->kind != OS_DIRECTORY)
         change.before = stand_in_state(&self->run->arena, shown);
-    else if (old || removed)
+    else if (!prior && !lost && !change.hidden && (old || removed))
         SB_TRY(read_old(self, entry->name, old, &change));
 
     if (change.before.kind == OS_SPECIAL)
@@ -302,11 +354,17 @@ static SB_RESULT compare_entry(walk *self, const os_entry *entry, size_t parent_
     here->keeps |= change.hidden || change.before.kind == OS_SPECIAL;
     level inner = {.old = survey_child(here->old, old),
                    .in_draft = change.after.kind == OS_DIRECTORY,
+                   .has_earlier = has_earlier,
+                   .covered = here->covered || (prior && prior->after.kind != OS_DIRECTORY),
+                   .change = NO_CHANGE,
                    .parent_path = parent_path};
     inner.replaces = here->replaces || !inner.in_draft;
     if (change.before.kind != OS_SPECIAL) {
-        SB_TRY(record(self, entry->name, &change, &inner.change));
-        if (inner.old || inner.in_draft)
+        if (prior)
+            SB_TRY(record_again(self, entry->name, prior, &change, &inner.change));
+        else if (!lost || !inner.in_draft)
+            SB_TRY(record(self, entry->name, &change, &inner.change));
+        if (inner.in_draft || (!inner.covered && (inner.old || has_earlier)))
             return descend(self, entry->name, inner);
     }
     buffer_resize(&self->path, parent_path);
@@ -350,15 +408,21 @@ static void walk_release(walk *self)
     trail_release(&self->workspace);
     buffer_release(&self->path);
     baseline_release(&self->baselines);
+    draft_files_release(&self->earlier_files);
 }
 
 sb_error compare_trees(const sb_site *site, open_run *run, seal_remarks *remarks)
 {
-    __attribute__((cleanup(walk_release))) walk self = {.run = run,
-                                                        .remarks = remarks,
-                                                        .draft.root = run->draft.dir,
-                                                        .workspace.root = site->workspace,
-                                                        .baselines = {run->draft.dir, OS_NONE, &run->arena}};
+    os_dir keeper = run->named ? run->named->draft.dir : run->draft.dir;
+    __attribute__((cleanup(walk_release)))
+    walk self = {.run = run,
+                 .remarks = remarks,
+                 .draft.root = run->draft.dir,
+                 .workspace.root = site->workspace,
+                 .baselines = {keeper, OS_NONE, &run->arena},
+                 .earlier_files = draft_files_of(keeper, site->workspace)};
+    if (run->named)
+        SB_TRY(baseline_continue(&self.baselines));
     const survey_dir *root = run->survey.dirs.items[0];
     os_status status;
     SB_TRY(os_status_at(run->draft.dir, DRAFT_CONTENT, &status));
@@ -368,7 +432,7 @@ sb_error compare_trees(const sb_site *site, open_run *run, seal_remarks *remarks
     OS_SCOPED os_dir content = OS_NONE;
     SB_TRY(os_open_beneath(run->draft.dir, DRAFT_CONTENT, &content));
     self.draft.root = content;
-    SB_TRY(descend(&self, ".", (level){.old = root, .in_draft = true}));
+    SB_TRY(descend(&self, ".", (level){.old = root, .in_draft = true, .has_earlier = run->earlier.count}));
     while (self.levels.count)
         SB_TRY(step(&self));
     drop_cancelled(&run->draft.changes);

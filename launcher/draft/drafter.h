@@ -14,6 +14,9 @@ typedef struct open_run {
     struct open_run *next;
     sb_arena arena;
     sb_draft draft;
+    struct named_draft *named; // the one that it adds to
+    change_list earlier;       // what that changes already
+    bool throwaway;            // its changes are only listed
     sb_live *live;
     sb_rules rules;
     const char *fingerprint;
@@ -39,6 +42,7 @@ typedef struct sb_drafter {
     layer_facts layer;
     copy_store copies;
     open_run *runs;
+    struct named_draft *named;
     sb_live *lives;
     bool lasting; // its host has more than one run for it
 } sb_drafter;
@@ -65,4 +69,6 @@ SB_RESULT drafter_list_drafts(const sb_call *call);
 SB_RESULT drafter_list_changes(const sb_call *call);
 SB_RESULT drafter_keep(const sb_call *call);
 SB_RESULT drafter_discard(const sb_call *call);
+// Those of the changes that are files, each at its path in the directory.
+SB_RESULT drafter_flush_files(os_dir content, change_list changes);
 SB_RESULT drafter_send_changes(sb_channel *peer, const sb_draft *draft);

@@ -204,7 +204,8 @@ static bool explain_held(const question *asked, rule_verdict verdict)
         return true;
     }
     sb_change change = {asked->path, .before.kind = asked->answer->kind};
-    if (!(verdict & RULE_IN_GIT) && seal_arms_bare_repository(&self->survey, (change_list){0}, &change)) {
+    if (!(verdict & RULE_IN_GIT) &&
+        seal_arms_bare_repository(&self->survey, (change_list){0}, (change_list){0}, &change)) {
         say(asked, "git", asked->path, "belongs to a bare repository, and can make git execute a program");
         return true;
     }

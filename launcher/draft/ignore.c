@@ -4,10 +4,11 @@
 #include "common/paths/pattern.h"
 #include "common/store/content.h"
 #include "common/store/tree.h"
+#include "launcher/draft/named/earlier.h"
+#include "launcher/draft/named/named.h"
 
 #include <string.h>
 
-#define NAME ".gitignore"
 #define SIZE_MAX_READ (256 * SB_KIB)
 
 // One directory on the way to the present change.
@@ -20,8 +21,9 @@ typedef struct {
 
 typedef struct {
     sb_arena *arena;
-    change_list changes;
+    const open_run *run;
     parent_cursor content;
+    parent_cursor earlier;
     parent_cursor workspace;
     sb_buffer path;
     SB_LIST(level) levels;
@@ -32,11 +34,13 @@ static pattern_list read_patterns(walk *self)
 {
     SB_SCOPED_BUFFER text = {0};
     pattern_list patterns = {0};
-    size_t size = path_push(&self->path, NAME);
-    const sb_change *change = change_find(self->changes, buffer_text(&self->path));
+    size_t size = path_push(&self->path, IGNORE_FILE);
+    const char *path = buffer_text(&self->path);
+    parent_cursor *cursor = change_find(self->run->draft.changes, path) ? &self->content
+                            : earlier_find(self->run->earlier, path)    ? &self->earlier
+                                                                        : &self->workspace;
     os_dir dir;
-    if (!cursor_parent(change ? &self->content : &self->workspace, buffer_text(&self->path), &dir) &&
-        !content_load(dir, NAME, SIZE_MAX_READ, &text))
+    if (!cursor_parent(cursor, path, &dir) && !content_load(dir, IGNORE_FILE, SIZE_MAX_READ, &text))
         patterns_add_lines(self->arena, &patterns, buffer_bytes(&text));
     buffer_resize(&self->path, size);
     return patterns;
@@ -76,18 +80,20 @@ static void move_to_parent_of(walk *self, const char *path)
     }
 }
 
-sb_error ignore_mark(os_dir workspace, sb_draft *draft)
+sb_error ignore_mark(os_dir workspace, const open_run *run, change_list changes)
 {
     SB_SCOPED_ARENA arena = {0};
     OS_SCOPED os_dir content = OS_NONE;
-    SB_TRY(os_open_beneath(draft->dir, DRAFT_CONTENT, &content));
-    walk self = {&arena, draft->changes, cursor_at(content), cursor_at(workspace)};
+    SB_TRY(os_open_beneath(run->draft.dir, DRAFT_CONTENT, &content));
+    walk self = {&arena, run, cursor_at(content), cursor_at(run->named ? run->named->content : OS_NONE),
+                 cursor_at(workspace)};
     SB_PUSH(&arena, &self.levels, (level){.patterns = read_patterns(&self)});
-    SB_EACH(change, draft->changes) {
+    SB_EACH(change, changes) {
         move_to_parent_of(&self, change->path);
         change->ignored = is_ignored(&self, change->path, change_describe(change).kind == OS_DIRECTORY);
     }
     cursor_release(&self.content);
+    cursor_release(&self.earlier);
     cursor_release(&self.workspace);
     buffer_release(&self.path);
     return SB_OK;

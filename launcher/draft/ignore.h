@@ -1,6 +1,8 @@
 // Which changes .gitignore covers, as the files stand in the view.
 #pragma once
 
-#include "common/store/draft.h"
+#include "launcher/draft/drafter.h"
 
-SB_RESULT ignore_mark(os_dir workspace, sb_draft *draft);
+#define IGNORE_FILE ".gitignore"
+
+SB_RESULT ignore_mark(os_dir workspace, const open_run *run, change_list changes);

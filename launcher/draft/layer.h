@@ -25,6 +25,8 @@ SB_RESULT layer_list(sb_arena *arena, const struct sb_copy *copy, const char *pa
                      os_entries *entries);
 // Whether this special entry stands for a name that was removed.
 SB_RESULT layer_is_removal(os_dir dir, const char *name, bool *removal);
+// Makes such an entry in a named draft's content, for an overlay to be mounted on.
+SB_RESULT layer_mark_removal(os_dir dir, const char *name);
 // Whether this directory replaced the workspace's, rather than adding to it.
 SB_RESULT layer_is_replacement(os_dir dir, bool *replacement);
 

@@ -3,6 +3,7 @@
 #include "common/paths/path.h"
 #include "common/store/tree.h"
 #include "launcher/draft/layer.h"
+#include "launcher/draft/named/earlier.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ static const char *target_of(sb_arena *arena, const link_view *view, const char 
     const char *inside = path_below(view->site->workspace_path, path), *target;
     if (!inside)
         return os_read_link(arena, view->site->workspace, path, &target) ? NULL : target;
-    const sb_change *change = change_find(view->changes, inside);
+    const sb_change *change = earlier_beneath(view->changes, view->earlier, inside);
     if (change)
         return change->after.kind == OS_SYMLINK ? change->after.target : NULL;
     SCOPED_CURSOR cursor = cursor_at(view->site->workspace);

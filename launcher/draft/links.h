@@ -8,6 +8,7 @@ typedef struct {
     const sb_site *site;
     change_list changes;
     const sb_policy *policy; // without one, nothing outside counts as readable
+    change_list earlier;     // beneath `changes`, in a named draft
 } link_view;
 
 typedef struct {

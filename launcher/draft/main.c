@@ -6,6 +6,7 @@
 #include "common/store/tree.h"
 #include "launcher/draft/check_policy.h"
 #include "launcher/draft/drafter.h"
+#include "launcher/draft/named/revise.h"
 
 static const sb_route routes[] = {
     {plan_view_schema, drafter_plan_view},       {seal_draft_schema, drafter_seal},
@@ -13,7 +14,9 @@ static const sb_route routes[] = {
     {list_changes_schema, drafter_list_changes}, {discard_draft_schema, drafter_discard},
     {explain_path_schema, drafter_explain},      {check_policy_schema, drafter_check_policy},
     {abandon_run_schema, drafter_abandon},       {begin_write_schema, drafter_begin_write},
-    {write_piece_schema, drafter_write_piece},   {0},
+    {write_piece_schema, drafter_write_piece},   {list_checkpoints_schema, drafter_list_checkpoints},
+    {rewind_draft_schema, drafter_rewind},       {drop_paths_schema, drafter_drop},
+    {merge_draft_schema, drafter_merge},         {0},
 };
 
 static sb_drafter drafter;

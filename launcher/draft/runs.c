@@ -8,6 +8,7 @@
 #include "launcher/draft/drafter.h"
 #include "launcher/draft/environment.h"
 #include "launcher/draft/git/second_root.h"
+#include "launcher/draft/named/named.h"
 #include "launcher/draft/seal.h"
 #include "launcher/draft/toolchains.h"
 #include "launcher/draft/view_key.h"
@@ -83,7 +84,11 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
         .boot_id = os_boot_id(),
         .policy = policy->stored,
     };
-    return live_baseline(run->live, drafter->lasting, &run->survey);
+    run->throwaway = request->throwaway;
+    SB_TRY(live_baseline(run->live, drafter->lasting, &run->survey));
+    // A view that is planned ahead may wait for hours, and must not keep a draft busy.
+    bool named = request->draft && *request->draft && !request->ahead;
+    return named ? named_begin(drafter, run, request->draft) : SB_OK;
 }
 
 static open_run *add_run(sb_drafter *drafter)
@@ -200,7 +205,9 @@ sb_error drafter_plan_view(const sb_call *call)
     SB_TRY(begin_run(drafter, run, request, &policy));
 
     sb_view_plan plan = describe_view(call, run, &policy);
-    SB_TRY(view_furnish(drafter, run, spare, (copy_base){0}, &plan));
+    if (request->draft && !run->needs_copy)
+        named_describe(call->arena, drafter, request->draft, &plan);
+    SB_TRY(view_furnish(drafter, run, spare, run->needs_copy ? named_base(run) : (copy_base){0}, &plan));
     sb_bytes key = spare || request->ahead ? view_key(&run->arena, &drafter->site, &plan) : (sb_bytes){0};
     if (spare && bytes_equal(key, spare->view))
         take_over(run, spare);
@@ -218,6 +225,26 @@ sb_error drafter_plan_view(const sb_call *call)
     return SB_SEND(call->peer, &plan);
 }
 
+// The draft is free again before the host hears of it.
+static SB_RESULT seal_named(const sb_call *call, open_run *run, const sb_run_result *result)
+{
+    const sb_drafter *drafter = call->role;
+    sb_draft reply;
+    sb_error error = named_open_modes(run->named);
+    if (!error)
+        error = view_collect(run, result);
+    if (!error)
+        error = draft_damaged(&run->named->draft, seal(&drafter->site, run));
+    if (!error)
+        error = named_accumulate(run, &reply);
+    if (run->guard.verdict.code)
+        sb_ignore(SB_SEND(call->peer, &run->guard.verdict));
+    if (!error)
+        error = drafter_send_changes(call->peer, &reply);
+    named_end(run);
+    return error;
+}
+
 sb_error drafter_seal(const sb_call *call)
 {
     sb_drafter *drafter = call->role;
@@ -231,13 +258,15 @@ sb_error drafter_seal(const sb_call *call)
         SB_PUSH(&run->arena, &run->draft.header.info.notes, arena_text(&run->arena, *note));
     guard_end(&run->guard);
     os_close(&run->written);
+    if (run->named)
+        return seal_named(call, run, result);
     sb_error error = view_collect(run, result);
     if (!error)
         error = seal(&drafter->site, run);
     if (run->guard.verdict.code)
         SB_TRY(SB_SEND(call->peer, &run->guard.verdict));
     SB_TRY(error);
-    if (!run->draft.changes.count) {
+    if (!run->draft.changes.count || run->throwaway) {
         run->draft.header.info.id = "";
         return drafter_send_changes(call->peer, &run->draft);
     }
@@ -250,8 +279,10 @@ sb_error drafter_seal(const sb_call *call)
 sb_error drafter_abandon(const sb_call *call)
 {
     open_run *run = run_find(call->role, ((const sb_abandon_run *)call->request)->run_id);
-    if (run)
+    if (run) {
         run->over = true;
+        named_end(run);
+    }
     return SB_OK;
 }
 
@@ -276,6 +307,7 @@ void drafter_tidy(sb_drafter *drafter, bool leaving)
         if (run->draft.dir != OS_NONE)
             abandon(&run->draft, !run->over && !run->view.size);
         copy_release(&drafter->copies, &run->copy);
+        named_end(run);
         *link = run->next;
         if (run->live)
             run->live->users--;
@@ -285,6 +317,7 @@ void drafter_tidy(sb_drafter *drafter, bool leaving)
         sb_arena arena = run->arena;
         arena_release(&arena);
     }
+    named_tidy(drafter, leaving);
     live_tidy(&drafter->lives, leaving);
     if (leaving)
         copy_store_release(&drafter->copies);

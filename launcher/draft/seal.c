@@ -10,14 +10,19 @@
 #include "launcher/draft/ignore.h"
 #include "launcher/draft/limits.h"
 #include "launcher/draft/links.h"
+#include "launcher/draft/named/earlier.h"
+#include "launcher/draft/named/named.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static bool link_needs_saying(const open_run *run, const link_view *view, const char *path)
+bool seal_holds_link(const sb_site *site, const open_run *run, const sb_change *change)
 {
+    if (change->after.kind != OS_SYMLINK)
+        return false;
     SB_SCOPED_ARENA arena = {0};
-    link_end end = link_follow(&arena, view, path);
+    link_view view = {site, run->draft.changes, &run->draft.header.policy, run->earlier};
+    link_end end = link_follow(&arena, &view, change->path);
     if (end.escapes || !end.inside || !*end.inside)
         return end.escapes;
     survey_dir *dir;
@@ -27,7 +32,7 @@ static bool link_needs_saying(const open_run *run, const link_view *view, const 
 }
 
 // A new link on the way to a target changes what the name leads to as well.
-static rule_verdict verdict_through_links(const open_run *run, const sb_change *change)
+rule_verdict seal_verdict_of_links(const open_run *run, const sb_change *change)
 {
     rule_verdict verdict = 0;
     SB_EACH(target, run->survey.targets)
@@ -37,18 +42,19 @@ static rule_verdict verdict_through_links(const open_run *run, const sb_change *
     return verdict;
 }
 
-static bool will_exist(const sb_survey *survey, change_list changes, sb_arena *arena, const char *directory,
-                       const char *name)
+static bool will_exist(const sb_survey *survey, change_list changes, change_list earlier, sb_arena *arena,
+                       const char *directory, const char *name)
 {
     survey_dir *dir;
     const char *path = path_join(arena, directory, name);
-    const sb_change *change = change_find(changes, path);
+    const sb_change *change = earlier_beneath(changes, earlier, path);
     return change ? change->after.kind != OS_ABSENT : survey_locate(survey, path, &dir) != NULL;
 }
 
 // Git takes any directory with a HEAD and objects for a repository, whatever its name, and obeys its
 // configuration when someone runs git there.
-bool seal_arms_bare_repository(const sb_survey *survey, change_list changes, const sb_change *change)
+bool seal_arms_bare_repository(const sb_survey *survey, change_list changes, change_list earlier,
+                               const sb_change *change)
 {
     const char *name = path_name(change->path);
     bool completes =
@@ -62,15 +68,14 @@ bool seal_arms_bare_repository(const sb_survey *survey, change_list changes, con
     if (!completes && !configures && !text_equal(path_name(directory), "hooks"))
         return false;
     directory = completes || configures ? directory : path_parent(&arena, directory);
-    return will_exist(survey, changes, &arena, directory, "HEAD") &&
-           (will_exist(survey, changes, &arena, directory, "objects") ||
-            will_exist(survey, changes, &arena, directory, "commondir"));
+    return will_exist(survey, changes, earlier, &arena, directory, "HEAD") &&
+           (will_exist(survey, changes, earlier, &arena, directory, "objects") ||
+            will_exist(survey, changes, earlier, &arena, directory, "commondir"));
 }
 
 static void judge(const sb_site *site, open_run *run)
 {
     sb_draft *draft = &run->draft;
-    link_view view = {site, draft->changes, &draft->header.policy};
     if (run->git.hooks)
         SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){run->git.hooks, RULE_HELD});
     SB_EACH(path, run->git.includes)
@@ -78,16 +83,15 @@ static void judge(const sb_site *site, open_run *run)
     SCOPED_CURSOR workspace = cursor_at(site->workspace);
     SCOPED_JUDGE judge = {.rules = &run->rules};
     SB_EACH(change, draft->changes) {
-        rule_verdict verdict = rules_judge_change(&judge, change) | verdict_through_links(run, change);
+        rule_verdict verdict = rules_judge_change(&judge, change) | seal_verdict_of_links(run, change);
         change->hidden |=
             verdict & RULE_BARRED || (change->stand_in && !git_stand_in_holds(&workspace, change));
-        change->denied = verdict & RULE_DENIED || git_change_cuts_root(site, change);
+        change->denied |= verdict & RULE_DENIED || git_change_cuts_root(site, change);
         verdict &= change->stand_in ? (rule_verdict)~RULE_SECRET : 0xff;
-        change->held =
-            (change->held && verdict & RULE_SUSPECT) || verdict & (RULE_HELD | RULE_SECRET) ||
-            (!(verdict & RULE_IN_GIT) && seal_arms_bare_repository(&run->survey, draft->changes, change)) ||
-            git_change_is_held(run, change) ||
-            (change->after.kind == OS_SYMLINK && link_needs_saying(run, &view, change->path));
+        change->held = (change->held && verdict & RULE_SUSPECT) || verdict & (RULE_HELD | RULE_SECRET) ||
+                       (!(verdict & RULE_IN_GIT) &&
+                        seal_arms_bare_repository(&run->survey, draft->changes, run->earlier, change)) ||
+                       git_change_is_held(run, change) || seal_holds_link(site, run, change);
         draft->header.info.held += change->held;
         draft->header.info.deletions += change->after.kind == OS_ABSENT;
     }
@@ -134,5 +138,6 @@ sb_error seal(const sb_site *site, open_run *run)
     if (run->would_sign && change_find(run->draft.changes, path_join(&run->arena, own, "COMMIT_EDITMSG")))
         SB_PUSH(&run->arena, &run->draft.header.info.notes, "git commits made in this run are not signed");
     judge(site, run);
-    return ignore_mark(site->workspace, &run->draft);
+    SB_TRY(ignore_mark(site->workspace, run, run->draft.changes));
+    return named_rejudge(site, run);
 }

@@ -1,6 +1,7 @@
 // Requests about sealed drafts.
 #include "common/os/system.h"
 #include "common/paths/path.h"
+#include "common/store/checkpoints.h"
 #include "common/store/tree.h"
 #include "launcher/draft/drafter.h"
 
@@ -64,6 +65,7 @@ sb_error drafter_list_changes(const sb_call *call)
     SCOPED_DRAFT draft = NO_DRAFT;
     SB_TRY(find(call, ((const sb_list_changes *)call->request)->draft, &draft));
     SB_TRY(draft_read(call->arena, &draft, true));
+    SB_TRY(checkpoint_narrow(call->arena, &draft, ((const sb_list_changes *)call->request)->checkpoint));
     return drafter_send_changes(call->peer, &draft);
 }
 
@@ -72,6 +74,7 @@ sb_error drafter_discard(const sb_call *call)
     SCOPED_DRAFT draft = NO_DRAFT;
     SB_TRY(find(call, ((const sb_discard_draft *)call->request)->draft, &draft));
     SB_TRY(draft_lock(&draft));
+    SB_TRY(draft_check_idle(&draft));
     sb_draft_info info = describe(call->arena, &draft);
     SB_TRY(draft_remove(&draft));
     return SB_SEND(call->peer, &info);
@@ -104,16 +107,22 @@ static SB_RESULT flush_files(void *context, size_t first, size_t end)
     return SB_OK;
 }
 
+sb_error drafter_flush_files(os_dir content, change_list changes)
+{
+    flush_job job = {content, changes, false};
+    SB_TRY(os_parallel(os_cores(), job.changes.count, 64, flush_files, &job));
+    job.wait = true;
+    return os_parallel(OS_FLUSH_THREADS, job.changes.count, 4, flush_files, &job);
+}
+
 static SB_RESULT flush_draft(const sb_draft *draft)
 {
     OS_SCOPED os_dir content = OS_NONE;
     OS_SCOPED os_file baselines = OS_NONE, mark = OS_NONE;
     os_status status;
     SB_TRY(os_open_beneath(draft->dir, DRAFT_CONTENT, &content));
-    flush_job job = {content, draft->changes, false};
-    SB_TRY(os_parallel(os_cores(), job.changes.count, 64, flush_files, &job));
-    job.wait = true;
-    SB_TRY(os_parallel(OS_FLUSH_THREADS, job.changes.count, 4, flush_files, &job));
+    // A rewind can bring back any of these. The files of later checkpoints were flushed as they came.
+    SB_TRY(drafter_flush_files(content, draft->checkpoints.items[0].altered));
     SB_TRY(error_unless(os_open_file(draft->dir, DRAFT_BASELINES, &baselines, &status), SB_NOT_FOUND));
     if (baselines != OS_NONE)
         SB_TRY(os_flush(baselines));
@@ -127,6 +136,9 @@ sb_error drafter_keep(const sb_call *call)
 {
     SCOPED_DRAFT draft = NO_DRAFT;
     SB_TRY(find(call, ((const sb_keep_draft *)call->request)->draft, &draft));
+    SB_TRY(draft_read(call->arena, &draft, false));
+    if (draft.header.info.named)
+        return SB_OK;
     SB_TRY(draft_lock(&draft));
     SB_TRY(draft_read(call->arena, &draft, true));
     return flush_draft(&draft);

@@ -5,6 +5,7 @@
 #include "common/store/tree.h"
 #include "launcher/draft/drafter.h"
 #include "launcher/draft/limits.h"
+#include "launcher/draft/named/earlier.h"
 
 #include <string.h>
 
@@ -19,9 +20,17 @@ static SB_RESULT look_up(const sb_site *site, const open_run *run, const char *p
     survey_dir *dir;
     os_dir parent;
     const listed_entry *entry = survey_locate(&run->survey, path, &dir);
-    if (survey_hides(dir, entry))
+    const sb_change *prior = change_find(run->earlier, path);
+    if (survey_hides(dir, entry) || (prior && prior->withheld))
         return tool_path_refuse_hidden(path);
-    return cursor_status(&cursor, path, &parent, status);
+    if (prior) {
+        *status = (os_status){prior->after.kind, (uint32_t)prior->after.mode, 1};
+        return SB_OK;
+    }
+    SB_TRY(cursor_status(&cursor, path, &parent, status));
+    if (status->kind != OS_DIRECTORY && earlier_reaches(run->earlier, path))
+        *status = (os_status){OS_DIRECTORY, 0755};
+    return SB_OK;
 }
 
 static SB_RESULT check_rules(const open_run *run, const char *path)

@@ -27,7 +27,8 @@ static const uint64_t rights[] = {
     [LANDLOCK_RUN] = FS_READ | LANDLOCK_ACCESS_FS_EXECUTE,
     [LANDLOCK_MANAGE] = FS_READ | FS_WRITE | FS_REFER | LANDLOCK_ACCESS_FS_REMOVE_DIR |
                         LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_MAKE_DIR |
-                        LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SYM,
+                        LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SYM |
+                        LANDLOCK_ACCESS_FS_MAKE_CHAR,
     [LANDLOCK_DEVICE] = FS_READ | FS_WRITE | FS_IOCTL_DEV,
     [LANDLOCK_PRUNE] = LANDLOCK_ACCESS_FS_REMOVE_DIR,
     // Sockets that a command makes itself need no right, and it gets none to any other.

@@ -6,7 +6,7 @@
 typedef enum {
     LANDLOCK_READ,   // read and list
     LANDLOCK_RUN,    // that, and execute
-    LANDLOCK_MANAGE, // read, and write files, directories and links
+    LANDLOCK_MANAGE, // read, and write files, directories, links and removal marks
     LANDLOCK_DEVICE, // read and write what is there
     LANDLOCK_PRUNE,  // remove empty directories
     LANDLOCK_ALL,

@@ -68,6 +68,7 @@ extern const char *const op_names[], *const cause_names[];
 
 // Stored: a change set is one draft_header, then its changes in tree order. Each later checkpoint adds
 // the changes that it alters, then a draft_header. `durable`: the last earlier one that was flushed.
+// `affected`: how many paths it gave another outcome, or took out of the draft.
 #define DRAFT_HEADER(F) \
     F(STRUCT, info, draft_info) \
     F(STRUCT, owner, owner) \
@@ -78,7 +79,9 @@ extern const char *const op_names[], *const cause_names[];
     F(ENUM, cause, cause_names) \
     F(TIME, time, ) \
     F(TEXT, transaction, SB_ID_MAX) \
-    F(UINT, durable, UINT32_MAX)
+    F(UINT, durable, UINT32_MAX) \
+    F(UINT, affected, UINT32_MAX) \
+    F(TEXT, summary, SB_COMMAND_MAX)
 
 // `stale`: the baseline was gone before the run ended. `baseline_end`: where its bytes end in the
 // draft's baselines file, if they were kept. `version` names its new file, and `old_version` the one that

@@ -64,7 +64,8 @@ extern const char *const verdict_names[];
     F(BOOL, pty, ) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX) \
-    F(TEXT, base, SB_ID_MAX)
+    F(TEXT, base, SB_ID_MAX) \
+    F(TEXT, base_identity, SB_ID_MAX)
 
 #define PREPARE_VIEW(F) \
     F(STRUCT, plan, view_plan)

@@ -17,6 +17,12 @@ sb_error layer_is_removal(os_dir dir, const char *name, bool *removal)
     return SB_OK;
 }
 
+sb_error layer_mark_removal(os_dir dir, const char *name)
+{
+    LINUX_TRY(mknodat(dir, name, S_IFCHR, 0), "mark as removed", name);
+    return SB_OK;
+}
+
 sb_error layer_is_replacement(os_dir dir, bool *replacement)
 {
     char value = 0;

@@ -25,6 +25,12 @@ sb_error layer_is_removal(os_dir dir, const char *name, bool *removal)
     return SB_OK;
 }
 
+sb_error layer_mark_removal(os_dir dir, const char *name)
+{
+    (void)dir;
+    return error_new(SB_UNSUPPORTED, "%s cannot be marked as removed: there is no overlay here", name);
+}
+
 sb_error layer_is_replacement(os_dir dir, bool *replacement)
 {
     (void)dir;

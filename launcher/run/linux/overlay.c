@@ -272,6 +272,10 @@ sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *
         SB_TRY(add_git_file(workspace));
         SB_PUSH(&arena, &layers, GIT_FILE_LAYER);
     }
+    if (*plan->base)
+        SB_PUSH(
+            &arena, &layers,
+            arena_format(&arena, SKELETON_DRAFTS "/%s/%s/" DRAFT_CONTENT, plan->workspace_id, plan->base));
     tree_graft(workspace, git_root);
     sb_error error = build_layers(&arena, workspace, plan, &layers);
     tree_graft(workspace, OS_NONE);

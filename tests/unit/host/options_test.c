@@ -33,7 +33,7 @@ Test(options, a_command_keeps_its_own_words)
 Test(options, mistakes_are_named)
 {
     ASSERT_FAILS_SAYING(SB_USAGE, "frobnicate", PARSE("frobnicate"));
-    ASSERT_FAILS_SAYING(SB_USAGE, "--only", PARSE("commit", "--only", "a"));
+    ASSERT_FAILS_SAYING(SB_USAGE, "--some", PARSE("commit", "--some", "a"));
     ASSERT_FAILS_SAYING(SB_USAGE, "-x", PARSE("log", "-x"));
     ASSERT_FAILS_SAYING(SB_USAGE, "does not take --commit", PARSE("drafts", "--commit"));
     ASSERT_FAILS_SAYING(SB_USAGE, "takes no value", PARSE("log", "--json=no"));

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 // What roles may call. Anything else fails with EPERM.
 #define EVERY_ROLE                                                                                   \
@@ -113,6 +114,10 @@ static scmp_filter_ctx role_filter(const char *name, const char *calls)
     }
     if (strstr(calls, WATCHING))
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(ioctl), 1, FIONREAD);
+    // An overlay's mark for a removed name, and no real device.
+    if (strcmp(name, "drafter") == 0)
+        check(seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mknodat), 2, SCMP_A2(SCMP_CMP_EQ, S_IFCHR),
+                               SCMP_A3(SCMP_CMP_EQ, 0)));
     if (strcmp(name, "launcher") == 0) {
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_SETPIPE_SZ);
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_GETPIPE_SZ);

@@ -1,0 +1,139 @@
+#include "common/base/digest.h"
+#include "common/git/layout.h"
+#include "common/store/checkpoints.h"
+#include "common/store/draft_files.h"
+#include "launcher/draft/limits.h"
+#include "launcher/draft/named/earlier.h"
+#include "launcher/draft/named/named.h"
+
+// The run's arena goes with the run.
+static SB_RESULT remember(named_draft *named, sb_message message, sb_schema_getter schema, void *copy)
+{
+    SB_SCOPED_BUFFER bytes = {0};
+    message_encode(&bytes, message);
+    return message_decode_into(&named->arena, buffer_bytes(&bytes), schema, copy);
+}
+
+// The limits are on the whole draft. A run that adds nothing to it is always let through.
+static SB_RESULT check_limits(open_run *run)
+{
+    draft_usage before = {run->earlier.count, 0};
+    SB_EACH(change, run->earlier)
+        before.bytes += change->after.size;
+    draft_usage after = before;
+    SB_EACH(change, run->draft.changes) {
+        const sb_change *prior = change_find(run->earlier, change->path);
+        after.entries += (uint64_t)!change->leaves - (prior != NULL);
+        after.bytes += (change->leaves ? 0 : change->after.size) - (prior ? prior->after.size : 0);
+    }
+    if (after.entries <= before.entries && after.bytes <= before.bytes)
+        return SB_OK;
+    after.entries--;
+    sb_denial denial = limits_count(&run->arena, &run->draft.header.policy, &after, 0);
+    if (!denial.code)
+        return SB_OK;
+    run->guard.verdict = denial;
+    return limits_refuse(&denial);
+}
+
+// Checkpoint 0 is the draft before its first run.
+static SB_RESULT create(named_draft *named, const open_run *run)
+{
+    sb_draft *draft = &named->draft;
+    sb_draft_header header = run->draft.header;
+    header.info = (sb_draft_info){.id = draft->id,
+                                  .revision = id_new(&named->arena),
+                                  .workspace = header.info.workspace,
+                                  .created = header.info.created,
+                                  .named = true};
+    header.time = header.info.created;
+    SB_TRY(os_make_dir(draft->dir, DRAFT_VERSIONS));
+    SB_TRY(change_set_write(draft->dir, &header, (change_list){0}));
+    SB_TRY(change_set_flush(draft->dir));
+    SB_TRY(os_flush(draft->shelf));
+    return draft_read(&named->arena, draft, true);
+}
+
+static SB_RESULT take_files(const named_draft *named, const open_run *run, change_list files)
+{
+    OS_SCOPED os_dir incoming = OS_NONE;
+    const sb_draft *draft = &named->draft;
+    stored_name name = incoming_name(draft->checkpoints.count);
+    SB_TRY(tree_remove(draft->dir, name.text));
+    SB_TRY(os_publish_no_replace(run->draft.dir, DRAFT_CONTENT, draft->dir, name.text));
+    SB_TRY(os_open_beneath(draft->dir, name.text, &incoming));
+    return drafter_flush_files(incoming, files);
+}
+
+static SB_RESULT secure(const named_draft *named, open_run *run)
+{
+    change_list files = {0};
+    bool has_baselines = false;
+    for (size_t i = 0; i < run->draft.changes.count; i++) {
+        sb_change *change = &run->draft.changes.items[i];
+        has_baselines |= change->baseline_end && !change_find(run->earlier, change->path);
+        if (change->after.kind != OS_FILE || change->version)
+            continue;
+        change->version = version_of(named->draft.checkpoints.count, i);
+        SB_PUSH(&run->arena, &files, *change);
+    }
+    if (files.count)
+        SB_TRY(take_files(named, run, files));
+    if (has_baselines)
+        SB_TRY(draft_flush_baselines(named->draft.dir));
+    return files.count || has_baselines || !run->earlier.count ? os_flush(named->draft.dir) : SB_OK;
+}
+
+static SB_RESULT add(named_draft *named, open_run *run)
+{
+    const sb_draft_header *own = &run->draft.header;
+    sb_draft_header next = checkpoint_next(&named->arena, &named->draft, CAUSE_RUN), header;
+    next.owner = own->owner;
+    next.git_root_id = earlier_reaches(run->earlier, GIT_DIR) ? next.git_root_id : own->git_root_id;
+    next.policy = own->policy;
+    next.info.workspace = own->info.workspace;
+    next.info.run_id = own->info.run_id;
+    next.info.command = own->info.command;
+    next.info.exit_code = own->info.exit_code;
+    next.info.notes = own->info.notes;
+    SB_TRY(remember(named, SB_MESSAGE(&next), draft_header_schema, &header));
+    change_list altered = {SB_NEW(&named->arena, sb_change, run->draft.changes.count)};
+    SB_EACH(change, run->draft.changes)
+        SB_TRY(remember(named, SB_MESSAGE(change), change_schema, &altered.items[altered.count++]));
+    SB_TRY(checkpoint_add(&named->arena, &named->draft, header, altered));
+    named->behind = altered.count > 0;
+    named->flushed = altered.count ? named->draft.checkpoints.count : named->flushed;
+    return SB_OK;
+}
+
+static change_list effects_of(open_run *run)
+{
+    change_list effects = {0};
+    SB_EACH(change, run->draft.changes) {
+        const sb_change *prior = change_find(run->earlier, change->path);
+        if (!prior || !change_has_same_outcome(change, prior))
+            SB_PUSH(&run->arena, &effects, change_effect(change, prior));
+    }
+    return effects;
+}
+
+sb_error named_accumulate(open_run *run, sb_draft *reply)
+{
+    named_draft *named = run->named;
+    if (run->throwaway || (!named->draft.checkpoints.count && !run->draft.changes.count)) {
+        *reply = run->draft;
+        reply->changes = effects_of(run);
+        reply->header.info.id = "";
+        return SB_OK;
+    }
+    SB_TRY(check_limits(run));
+    if (!named->draft.checkpoints.count)
+        SB_TRY(create(named, run));
+    if (run->draft.changes.count)
+        SB_TRY(secure(named, run));
+    change_list effects = effects_of(run);
+    SB_TRY(add(named, run));
+    *reply = named->draft;
+    reply->changes = effects;
+    return SB_OK;
+}
