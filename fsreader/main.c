@@ -1,7 +1,10 @@
 // fsreader: answers reads of the workspace and of drafts.
+#include "common/base/text.h"
 #include "common/base/version.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
+#include "common/wire/bridge.h"
+#include "fsreader/bridge/bridge.h"
 #include "fsreader/diff.h"
 #include "fsreader/review.h"
 #include "fsreader/tools.h"
@@ -29,6 +32,8 @@ int main(int argc, char **argv)
 {
     if (version_answered("fsreader", argc, argv))
         return 0;
+    if (argc > 1 && text_equal(argv[argc - 1], BRIDGE_ARGUMENT))
+        return bridge_main(argc - 1, argv);
     sb_reader reader = {0};
     sb_channel host = serve_host_channel();
     return serve(&host, routes, &reader, set_up(argc, argv, &reader));

@@ -103,8 +103,10 @@ sb_error audit_trim(const sb_call *call)
 {
     SCOPED_LOG log = NO_LOG;
     uint64_t start;
+    int64_t before = ((const sb_trim_audit *)call->request)->before;
+    SB_TRY(operations_expire(((const journal_client *)call->role)->dir, before, UINT64_MAX));
     SB_TRY(open_audit(call, false, &log));
-    SB_TRY(first_since(&log, ((const sb_trim_audit *)call->request)->before, &start));
+    SB_TRY(first_since(&log, before, &start));
     if (start == RECORDS_START)
         return SB_OK;
     sb_digest seed;

@@ -3,6 +3,7 @@
 
 #include "common/wire/serve.h"
 #include "journald/log.h"
+#include "journald/operations/operations.h"
 
 #define AUDIT_NAME "audit"
 
@@ -19,6 +20,7 @@ typedef struct {
     os_file replacement;
     record_writer rewriting;
     bool runs_commands;
+    operation_writer operations;
 } journal_client;
 
 // history.c

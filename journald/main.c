@@ -8,16 +8,15 @@ enum { CHANNELS = 4 };
 
 // A host only reads. What happened is for the roles to say.
 static const sb_route host_routes[] = {
-    {find_transactions_schema, history_find},
-    {list_audit_schema, audit_list},
-    {list_runs_schema, audit_list_runs},
-    {verify_schema, journal_verify},
-    {0},
+    {find_transactions_schema, history_find},  {list_audit_schema, audit_list},
+    {list_runs_schema, audit_list_runs},       {verify_schema, journal_verify},
+    {find_operations_schema, operations_find}, {0},
 };
 
 static const sb_route role_routes[] = {
     {audit_entry_schema, audit_append},
     {trim_audit_schema, audit_trim},
+    {operation_log_schema, operations_begin},
     {claim_schema, history_claim},
     {release_schema, history_release},
     {append_transaction_schema, history_append},
@@ -58,10 +57,14 @@ static int serve_all(journal_client *clients)
         const sb_route *routes = !ready                         ? host_routes
                                  : clients[ready].runs_commands ? launcher_routes
                                                                 : role_routes;
-        sb_error error = serve_one(&clients[ready].channel, routes, &clients[ready]);
+        // Likewise the bridge's fsreader, from the moment that it names its run.
+        operation_writer *operations = &clients[ready].operations;
+        sb_error error = operations->header ? operations_serve(operations, &clients[ready].channel)
+                                            : serve_one(&clients[ready].channel, routes, &clients[ready]);
         if (error) {
             code |= error->code != SB_CLOSED;
             history_drop_claim(&clients[ready]);
+            operations_end(operations);
             channel_close(&clients[ready].channel);
             open--;
         }

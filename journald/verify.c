@@ -28,5 +28,5 @@ sb_error journal_verify(const sb_call *call)
     SB_TRY(history_list_workspaces(call->arena, ((const journal_client *)call->role)->dir, &workspaces));
     SB_EACH(id, workspaces)
         SB_TRY(verify_log(call, *id, transaction_schema));
-    return SB_OK;
+    return operations_verify(call);
 }

@@ -37,6 +37,8 @@ static const sb_subcommand subcommands[] = {
     {"transactions", maintain_transactions, "", OPERANDS_NONE, TAKES(LIMIT) | TAKES(ALL),
      "List the transactions of all workspaces."},
     {"audit", maintain_audit, "", OPERANDS_NONE, 0, "List the audit trail, oldest first."},
+    {"broker-operation", maintain_broker_operation, "RUN [REQUEST]", OPERANDS_ONE_OR_TWO, 0,
+     "Show what became of a request to the read bridge, or of all of a run's."},
     {"verify", maintain_verify, "", OPERANDS_NONE, 0, "Check the journal and the undo copies."},
     {"recover", maintain_recover, "", OPERANDS_NONE, TAKES(KEEP_CURRENT), "Settle interrupted transactions."},
     {"restore", restore, "TRANSACTION", OPERANDS_ONE, 0,

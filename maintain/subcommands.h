@@ -16,6 +16,7 @@ SB_RESULT maintain_self_test(sb_host *host);
 SB_RESULT maintain_runs(sb_host *host);
 SB_RESULT maintain_transactions(sb_host *host);
 SB_RESULT maintain_audit(sb_host *host);
+SB_RESULT maintain_broker_operation(sb_host *host);
 SB_RESULT maintain_verify(sb_host *host);
 SB_RESULT maintain_cleanup(sb_host *host);
 SB_RESULT maintain_recover(sb_host *host);

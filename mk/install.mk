@@ -2,4 +2,4 @@
 
 .PHONY: install
 install: stage
-	$(Q)sh scripts/install.sh $(STAGE) "$(DESTDIR)$(PREFIX)" $(EXECUTABLES) $(SCHEMA) $(MANIFEST)
+	$(Q)sh scripts/install.sh $(STAGE) "$(DESTDIR)$(PREFIX)" $(EXECUTABLES) $(CLIENTS) $(SCHEMA) $(MANIFEST)

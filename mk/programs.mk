@@ -4,7 +4,7 @@ STAGE := $(BUILD)/stage
 LIBEXEC := libexec/ycode-sandbox
 
 # $(call place_of,PROGRAM), relative to the prefix
-place_of = $(if $(filter ysb,$(1)),bin,$(LIBEXEC))/$(1)$(EXE)
+place_of = $(if $(filter ysb,$(1)),bin,$(LIBEXEC)$(if $(filter ysb-bridge,$(1)),/bridge))/$(1)$(EXE)
 # $(call parts_of,FLAVOUR,PROGRAM): all that it links but its main.o
 parts_of = $(call objects,$(1),$(call body_of,$(2))) $(BUILD)/$(1)/libcommon.a
 
@@ -23,11 +23,21 @@ endef
 $(foreach name,$(PROGRAMS),$(eval $(call program,$(name))))
 
 EXECUTABLES := $(foreach name,$(PROGRAMS),$(call place_of,$(name)))
+CLIENTS := $(addprefix $(LIBEXEC)/bridge/,$(notdir $(CLIENT_FILES)))
 MANIFEST := $(LIBEXEC)/manifest.json
 
-$(STAGE)/$(MANIFEST): $(addprefix $(STAGE)/,$(EXECUTABLES)) scripts/manifest.sh
+define client
+$(STAGE)/$(LIBEXEC)/bridge/$(notdir $(1)): $(1)
+	$$(call step,COPY)
+	$(Q)cp $$< $$@
+endef
+
+$(foreach file,$(CLIENT_FILES),$(eval $(call client,$(file))))
+
+$(STAGE)/$(MANIFEST): $(addprefix $(STAGE)/,$(EXECUTABLES) $(CLIENTS)) scripts/manifest.sh
 	$(call step,GEN)
-	$(Q)sh scripts/manifest.sh $(@D) $(BUILD)/generated/source_digest.c $(PROGRAMS) > $@.new && mv -f $@.new $@
+	$(Q)sh scripts/manifest.sh $(@D) $(BUILD)/generated/source_digest.c $(PROGRAMS) \
+	    $(notdir $(CLIENT_FILES)) > $@.new && mv -f $@.new $@
 
 SCHEMA := share/ycode-sandbox/policy.schema.json
 

@@ -1,16 +1,17 @@
 # Which files make which program.
 
 ROLES := drafter launcher fsreader fswriter journald maintain
-PROGRAMS := $(ROLES) ysb
+PROGRAMS := $(ROLES) ysb ysb-bridge
 
 # A program's main.c is in its first folder.
 FOLDERS_drafter := launcher/draft launcher/draft/copy launcher/draft/git launcher/draft/named launcher
 FOLDERS_launcher := launcher/run launcher
-FOLDERS_fsreader := fsreader fsreader/read
+FOLDERS_fsreader := fsreader fsreader/read fsreader/bridge
 FOLDERS_fswriter := fswriter
-FOLDERS_journald := journald
+FOLDERS_journald := journald journald/operations
 FOLDERS_maintain := maintain host/core launcher
 FOLDERS_ysb := host/cli host/core
+FOLDERS_ysb-bridge := clients/shell
 FOLDERS_common := common/base common/diff common/git common/os common/paths common/store common/wire common/wire/messages
 
 PRODUCT_FOLDERS := $(sort $(foreach part,common $(PROGRAMS),$(FOLDERS_$(part))))
@@ -23,7 +24,10 @@ files = $(sort $(wildcard $(addsuffix /$(2),$(1) $(addsuffix /$(TARGET),$(1)))))
 main_of = $(firstword $(FOLDERS_$(1)))/main.c
 body_of = $(filter-out %/main.c,$(call files,$(FOLDERS_$(1)),*.c))
 
-PRODUCT_FILES := $(call files,$(PRODUCT_FOLDERS),*.[ch]) $(FILTER_COMPILER)
+# The bridge's other clients are installed as they are.
+CLIENT_FILES := $(sort $(wildcard clients/node/*.c[jt]s clients/python/*.py))
+
+PRODUCT_FILES := $(CLIENT_FILES) $(call files,$(PRODUCT_FOLDERS),*.[ch]) $(FILTER_COMPILER)
 
 # Rewritten only when the list changes, so that removing a file also links again.
 $(BUILD)/generated/files.txt: FORCE

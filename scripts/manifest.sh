@@ -1,6 +1,6 @@
 #!/bin/sh
-# Usage: manifest.sh LIBEXEC SOURCE_DIGEST_FILE PROGRAM...
-# Prints the manifest against which a host checks each executable before starting it.
+# Usage: manifest.sh LIBEXEC SOURCE_DIGEST_FILE COMPONENT...
+# Prints the manifest against which a host checks each executable and bridge client.
 set -eu
 
 libexec=$1
@@ -19,6 +19,7 @@ for name; do
     journal=false
     case $name in
     ysb) path=../../bin/ysb ;;
+    ysb-bridge | *.*) path=bridge/$name ;;
     launcher | fswriter) journal=true ;;
     esac
     [ -e "$libexec/$path" ] || path=$path.exe

@@ -37,6 +37,10 @@
     E(SB_NOT_DIRECTORY, "ENOTDIR", 1, "Check the path.")                                               \
     E(SB_UNREADABLE, "EACCES", 1, "Check its owner and permissions.")                                  \
     E(SB_BEING_WRITTEN, "EBUSY", 1, "Try again when the other program has finished.")                  \
+    E(SB_TIMED_OUT, "ETIMEDOUT", 1, "Try again, or raise that limit in the policy.")                   \
+    E(SB_NO_SNAPSHOT, "no-snapshot", 1, "Open the file again.")                                        \
+    E(SB_NO_BRIDGE, "no-bridge", 1, "Start the run with --bridge workspace-read.")                     \
+    E(SB_REVOKED, "revoked", 1, "Start a new run.")                                                    \
     E(SB_CONFLICT, "conflict", 3, "Discard the draft and run the command again.")                      \
     E(SB_HELD, "held", 3, "Review them with `ysb diff`, then commit with --allow-held.")               \
     E(SB_HIDDEN, "hidden", 3, "Discard the draft, or exempt them with filesystem.allowRead.")          \

@@ -21,7 +21,8 @@ typedef struct setting {
     // Returns what the value has to be, or NULL if it was accepted.
     const char *(*read)(const parser *parser, const struct setting *setting, json_t *value);
     size_t offset;
-    size_t host_offset; // where the entries go that name a host path; 0 drops them
+    size_t host_offset;   // where the entries go that name a host path; 0 drops them
+    uint64_t least, most; // of a count; 0 is any above zero
 } setting;
 
 #define AT(member) offsetof(sb_parsed_policy, member)
@@ -36,6 +37,22 @@ static const sb_policy defaults = {
     .file_bytes = 16 * SB_GIB,
     .history_days = 30,
     .history_bytes = 2 * SB_GIB,
+};
+
+static const sb_bridge_limits bridge_defaults = {
+    .request_bytes = 8 * SB_KIB,
+    .reply_bytes = SB_MIB,
+    .chunk_bytes = 512 * SB_KIB,
+    .concurrent = 8,
+    .requests = 100000,
+    .client_queue = 1024,
+    .file_bytes = 64 * SB_MIB,
+    .snapshots = 8,
+    .snapshot_bytes = 128 * SB_MIB,
+    .snapshot_idle_ms = 60000,
+    .directory_entries = 100000,
+    .read_timeout_ms = 4000,
+    .reply_timeout_ms = 5000,
 };
 
 // As `~\sdk` and `C:\sdk` do on Windows.
@@ -190,14 +207,12 @@ static const char *read_count(const parser *in, const setting *self, json_t *val
     bool whole = real > 0 && real < (double)INT64_MAX && real == (double)(int64_t)real;
     int64_t count = whole ? (int64_t)real : json_integer_value(value);
     *MEMBER(in, uint64_t, self->offset) = (uint64_t)count;
-    return count > 0 ? NULL : "a whole number above zero";
-}
-
-static const char *read_output_size(const parser *in, const setting *self, json_t *value)
-{
-    return read_count(in, self, value) || in->policy->output_bytes > SB_OUTPUT_MAX
-               ? "a whole number from 1 to 7340032"
-               : NULL;
+    if (!self->most)
+        return count > 0 ? NULL : "a whole number above zero";
+    bool within = count > 0 && (uint64_t)count >= self->least && (uint64_t)count <= self->most;
+    return within ? NULL
+                  : arena_format(in->arena, "a whole number from %" PRIu64 " to %" PRIu64, self->least,
+                                 self->most);
 }
 
 static bool is_text(json_t *value, const char *text)
@@ -225,6 +240,14 @@ static void apply_strict(const parser *in)
     policy->draft_bytes = 128 * SB_MIB;
     policy->file_bytes = 8 * SB_MIB;
     in->policy->memory_bytes = SB_GIB;
+    sb_bridge_limits *bridge = &in->policy->bridge;
+    bridge->reply_bytes = 24 * SB_KIB;
+    bridge->chunk_bytes = 16 * SB_KIB;
+    bridge->requests = 1024;
+    bridge->client_queue = 32;
+    bridge->file_bytes = 8 * SB_MIB;
+    bridge->snapshot_bytes = 16 * SB_MIB;
+    bridge->directory_entries = 128;
 }
 
 static const char *read_no_domains(const parser *in, const setting *self, json_t *value)
@@ -265,10 +288,23 @@ static const setting settings[] = {
     {"limits.timeoutMs", read_count, AT(stored.timeout_ms), 0},
     {"limits.processes", read_count, AT(stored.processes), 0},
     {"limits.memoryBytes", read_count, AT(memory_bytes), 0},
-    {"limits.outputBytes", read_output_size, AT(output_bytes), 0},
+    {"limits.outputBytes", read_count, AT(output_bytes), 0, 1, SB_OUTPUT_MAX},
     {"limits.draftEntries", read_count, AT(stored.draft_entries), 0},
     {"limits.draftBytes", read_count, AT(stored.draft_bytes), 0},
     {"limits.fileBytes", read_count, AT(stored.file_bytes), 0},
+    {"limits.bridgeRequestBytes", read_count, AT(bridge.request_bytes), 0, 512, SB_ARGUMENT_MAX},
+    {"limits.bridgeReplyBytes", read_count, AT(bridge.reply_bytes), 0, 8192, SB_OUTPUT_MAX},
+    {"limits.bridgeChunkBytes", read_count, AT(bridge.chunk_bytes), 0, 1, SB_OUTPUT_MAX},
+    {"limits.bridgeConcurrent", read_count, AT(bridge.concurrent), 0, 1, BRIDGE_CONCURRENT_MAX},
+    {"limits.bridgeRequests", read_count, AT(bridge.requests), 0},
+    {"limits.bridgeClientQueue", read_count, AT(bridge.client_queue), 0},
+    {"limits.bridgeFileBytes", read_count, AT(bridge.file_bytes), 0},
+    {"limits.bridgeSnapshots", read_count, AT(bridge.snapshots), 0},
+    {"limits.bridgeSnapshotBytes", read_count, AT(bridge.snapshot_bytes), 0},
+    {"limits.bridgeSnapshotIdleMs", read_count, AT(bridge.snapshot_idle_ms), 0, 1, INT32_MAX},
+    {"limits.bridgeDirectoryEntries", read_count, AT(bridge.directory_entries), 0},
+    {"limits.bridgeReadTimeoutMs", read_count, AT(bridge.read_timeout_ms), 0, 1, INT32_MAX},
+    {"limits.bridgeReplyTimeoutMs", read_count, AT(bridge.reply_timeout_ms), 0, 1, INT32_MAX},
     {"history.days", read_count, AT(stored.history_days), 0},
     {"history.bytes", read_count, AT(stored.history_bytes), 0},
 };
@@ -337,8 +373,10 @@ static SB_RESULT read_json(const parser *in, sb_bytes text)
 sb_error policy_parse(sb_arena *arena, const sb_site *site, const sb_policy_source *source,
                       sb_parsed_policy *policy)
 {
-    *policy =
-        (sb_parsed_policy){.stored = defaults, .memory_bytes = os_memory() / 2, .output_bytes = 2 * SB_MIB};
+    *policy = (sb_parsed_policy){.stored = defaults,
+                                 .memory_bytes = os_memory() / 2,
+                                 .output_bytes = 2 * SB_MIB,
+                                 .bridge = bridge_defaults};
     if (!*source->name && !source->json.size)
         return SB_OK;
     return error_wrap(read_json(&(parser){arena, site, policy}, text_without_bom(source->json)), SB_POLICY,

@@ -10,6 +10,7 @@ typedef struct {
     sb_texts environment; // NAME passes the caller's on; NAME=VALUE sets it
     uint64_t memory_bytes;
     uint64_t output_bytes;
+    sb_bridge_limits bridge;
     sb_texts devices;
     sb_texts runtimes;
     bool narrows_runtimes; // an empty list is not the same as none

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/wire/messages/base.h"
+#include "common/wire/messages/bridge.h"
 #include "common/wire/messages/checkpoints.h"
 #include "common/wire/messages/drafts.h"
 #include "common/wire/messages/journal.h"
@@ -17,6 +18,7 @@
 #define SB_MESSAGES(M) \
     SB_BASE_MESSAGES(M) \
     SB_POLICIES_MESSAGES(M) \
+    SB_BRIDGE_MESSAGES(M) \
     SB_RUNS_MESSAGES(M) \
     SB_READS_MESSAGES(M) \
     SB_DRAFTS_MESSAGES(M) \

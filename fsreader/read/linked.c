@@ -110,7 +110,7 @@ static void follow_links(link_census *census, const sb_site *site)
         const char *named = path_join(arena, site->workspace_path, link->path), *real;
         const char *inside = os_resolve(arena, named, &real) ? NULL : path_below(site->workspace_path, real);
         if (inside && *inside)
-            SB_PUSH(arena, &census->targets, (linked_target){inside, path_name(link->path), link->hidden});
+            SB_PUSH(arena, &census->targets, (linked_target){inside, link->path, link->hidden});
     }
     census->followed_at = os_elapsed();
     census->follow_due = false;

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *path;
-    const char *link_name;
+    const char *link;
     bool hidden; // else its content decides, as if it had the link's name
 } linked_target;
 

@@ -27,7 +27,7 @@ static rule_verdict judge(const read_view *view, const char *path, bool is_direc
 bool lookup_is_secret(const read_view *view, const char *path, sb_buffer *content)
 {
     SB_EACH(target, view->census.targets)
-        if (text_equal(target->path, path) && rules_is_secret(buffer_bytes(content), target->link_name))
+        if (text_equal(target->path, path) && rules_is_secret(buffer_bytes(content), path_name(target->link)))
             return true;
     rule_verdict verdict = rules_judge(&view->rules, path, false);
     if (!(verdict & RULE_SUSPECT) || !rules_is_secret(buffer_bytes(content), path_name(path)))
@@ -38,6 +38,23 @@ bool lookup_is_secret(const read_view *view, const char *path, sb_buffer *conten
     *content = (sb_buffer){0};
     git_credentials_remove(buffer_bytes(&config), content);
     return false;
+}
+
+const char *lookup_hidden_source(const read_view *view, sb_arena *arena, const char *path)
+{
+    if (!(rules_judge(&view->rules, path, false) & (RULE_HIDDEN | RULE_SUSPECT)))
+        SB_EACH(target, view->census.targets)
+            if (path_below(target->path, path)) {
+                path = target->link;
+                break;
+            }
+    rule_verdict verdict = 0;
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        const char *above = arena_copy(arena, path, (size_t)(slash - path));
+        if ((verdict = rules_step(&view->rules, verdict, above, true)) & RULE_HIDDEN)
+            return above;
+    }
+    return path;
 }
 
 // Only to word the error: it goes down the path one component at a time.

@@ -25,5 +25,7 @@ void found_release(found_entry *found);
 
 // For a path whose parents are known to be visible: what a symlink to it adds to its verdict.
 rule_verdict lookup_linked_verdict(const read_view *view, const char *path);
+// What has to be exempted for a hidden path to be read: itself, a directory above it, or a link to it.
+const char *lookup_hidden_source(const read_view *view, sb_arena *arena, const char *path);
 // For a RULE_SUSPECT file. A git configuration is cleaned in place instead.
 bool lookup_is_secret(const read_view *view, const char *path, sb_buffer *content);

@@ -14,6 +14,11 @@ read_view read_view_new(sb_arena *arena, const sb_site *site, const sb_policy *p
     return (read_view){site, rules_build(arena, policy), census_new()};
 }
 
+sb_error read_view_prepare(read_view *view)
+{
+    return census_refresh(&view->census, view->site, &view->rules);
+}
+
 void read_view_release(read_view *view)
 {
     census_release(&view->census);

@@ -22,6 +22,8 @@ typedef SB_LIST(sb_directory_entry) read_entries;
 
 // The rules live in the arena.
 read_view read_view_new(sb_arena *arena, const sb_site *site, const sb_policy *policy);
+// Does now what would otherwise slow the first read.
+SB_RESULT read_view_prepare(read_view *view);
 void read_view_release(read_view *view);
 
 // One version of the file, whole. A git configuration comes without its credentials.

@@ -24,5 +24,7 @@ typedef struct {
 
 // Plans the view, has the command run in it, and seals the draft.
 SB_RESULT run_command(sb_run *run);
+SB_RESULT run_open_bridge(sb_run *run, const sb_view_plan *view);
+void run_close_bridge(sb_run *run);
 // Shows the draft, then commits, keeps or discards it.
 SB_RESULT run_review(sb_run *run);

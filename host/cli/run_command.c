@@ -84,6 +84,9 @@ static SB_RESULT plan(sb_run *run, sb_view_plan *view)
     SB_TRY(option_milliseconds(&host->options, OPTION_TIMEOUT, &request.timeout_ms));
     progress_begin(&host->err, "Surveying the workspace");
     SB_TRY(group_open(host, host->workspace, &run->group));
+    request.bridge = option_value(&host->options, OPTION_BRIDGE);
+    if (request.bridge)
+        SB_TRY(group_add(&run->group, ROLE_BRIDGE));
     SB_TRY(group_add(&run->group, ROLE_LAUNCHER));
     SB_TRY(group_add(&run->group, ROLE_DRAFTER));
     SB_TRY(describe(host, &request));
@@ -174,6 +177,10 @@ sb_error run_command(sb_run *run)
     sb_view_plan view;
     SB_TRY(plan(run, &view));
     run->id = view.run_id;
+    if (run->group.bridged)
+        SB_TRY(run_open_bridge(run, &view));
     SB_TRY(launch(run, &view));
+    if (run->group.bridged)
+        run_close_bridge(run);
     return seal(run);
 }

@@ -58,10 +58,11 @@ static sb_error redo(sb_host *host)
 static const sb_subcommand subcommands[] = {
     {"run", ysb_run, "-- COMMAND [ARG]...", OPERANDS_COMMAND,
      TAKES(COMMIT) | TAKES(DISCARD) | TAKES(DRAFT) | TAKES(TIMEOUT) | TAKES(PTY) | TAKES(NO_PTY) |
-         TAKES(REPORT) | TAKES(KEEP_OUTPUT) | TAKES(ENV) | TAKES(ALLOW_READ) | TAKES(ALLOW_HELD),
+         TAKES(REPORT) | TAKES(KEEP_OUTPUT) | TAKES(BRIDGE) | TAKES(ENV) | TAKES(ALLOW_READ) |
+         TAKES(ALLOW_HELD),
      "Run a command; what it changes becomes a draft."},
-    {"shell", ysb_shell, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(DRAFT) | TAKES(ENV) | TAKES(ALLOW_READ),
-     "Open your shell in a lasting draft."},
+    {"shell", ysb_shell, "[DRAFT]", OPERANDS_OPTIONAL,
+     TAKES(DRAFT) | TAKES(BRIDGE) | TAKES(ENV) | TAKES(ALLOW_READ), "Open your shell in a lasting draft."},
     {"drafts", ysb_drafts, "", OPERANDS_NONE, 0, "List the workspace's open drafts."},
     {"changes", ysb_changes, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(CHECKPOINT),
      "List every change in a draft."},

@@ -1,12 +1,17 @@
 #include "host/core/group.h"
 
 #include "common/base/text.h"
+#include "common/paths/path.h"
+#include "common/wire/bridge.h"
 #include "common/wire/serve.h"
 #include "host/core/progress.h"
 
 #include <string.h>
 
-enum { STREAMS_MAX = STREAM_FROM_JOURNAL + 2 * JOURNAL_CLIENTS_MAX, LAST_WORDS_MS = 200 };
+enum {
+    STREAMS_MAX = SB_MAX(STREAM_FROM_JOURNAL + 2 * JOURNAL_CLIENTS_MAX, STREAM_TO_READER + 1),
+    LAST_WORDS_MS = 200
+};
 
 // A role's own ends of its pipes, which the host closes once it has started.
 typedef struct {
@@ -51,6 +56,16 @@ static void wire_to_clients(sb_group *group, wiring *ends)
     group->journal_end_count = 0;
 }
 
+static SB_RESULT wire_to_relay(sb_group *group, wiring *ends)
+{
+    SB_TRY(wire_to_journal(group, ends));
+    group->bridge_ends[0] = group->bridge_ends[1] = OS_NONE;
+    group->bridged = true;
+    ends->count = STREAM_TO_RELAY + 1;
+    SB_TRY(os_pipe(&group->bridge_ends[0], &ends->streams[STREAM_TO_RELAY]));
+    return os_pipe(&ends->streams[STREAM_FROM_RELAY], &group->bridge_ends[1]);
+}
+
 static SB_RESULT wire(sb_group *group, sb_role role, const sb_component *component, wiring *ends)
 {
     sb_channel *channel = &group->members[role].channel;
@@ -60,6 +75,8 @@ static SB_RESULT wire(sb_group *group, sb_role role, const sb_component *compone
     SB_TRY(os_pipe(&ends->streams[STREAM_REQUESTS], &channel->output));
     SB_TRY(os_pipe(&channel->input, &ends->streams[STREAM_REPLIES]));
     channel->waiting = progress_wait;
+    if (role == ROLE_BRIDGE)
+        return wire_to_relay(group, ends);
     if (role != ROLE_JOURNALD)
         return component->journal ? wire_to_journal(group, ends) : SB_OK;
     wire_to_clients(group, ends);
@@ -74,12 +91,22 @@ sb_error group_add(sb_group *group, sb_role role)
     SB_TRY(installation_find(&host->installation, role_names[role], &component));
     SB_TRY(wire(group, role, component, &ends));
 
+    SB_SCOPED_ARENA arena = {0};
+    const char *argv[7] = {role_names[role], host->state_root, group->workspace, host->home};
+    bool relays = role == ROLE_LAUNCHER && group->bridged;
+    if (relays || role == ROLE_BRIDGE)
+        argv[4] = BRIDGE_ARGUMENT;
+    if (relays) {
+        argv[5] = path_join(&arena, host->installation.directory, "bridge");
+        ends.streams[STREAM_FROM_READER] = os_take(&group->bridge_ends[0]);
+        ends.streams[STREAM_TO_READER] = os_take(&group->bridge_ends[1]);
+        ends.count = STREAM_TO_READER + 1;
+    }
     wiring given = ends;
     for (int number = 0; role == ROLE_LAUNCHER && number < 3; number++) {
         given.streams[STREAM_COMMAND + number] = group->command_streams[number];
-        given.count = STREAM_COMMAND + (size_t)number + 1;
+        given.count = SB_MAX(given.count, STREAM_COMMAND + (size_t)number + 1);
     }
-    const char *argv[] = {role_names[role], host->state_root, group->workspace, host->home, NULL};
     SB_TRY(os_spawn(component->file, argv, given.streams, given.count, &group->members[role].process));
     group->members[role].running = true;
     return SB_OK;
@@ -188,6 +215,8 @@ void group_abandon(sb_group *group)
 // journald goes last, so that its clients can record until they end.
 void group_stop(sb_group *group)
 {
+    for (size_t i = 0; group->bridged && i < SB_COUNT(group->bridge_ends); i++)
+        os_close(&group->bridge_ends[i]);
     if (!group->host)
         return;
     while (group->journal_end_count)

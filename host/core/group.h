@@ -19,6 +19,8 @@ typedef struct {
     group_role members[ROLE_COUNT];
     os_handle journal_ends[2 * JOURNAL_CLIENTS_MAX]; // journald's, until it starts
     size_t journal_end_count;
+    os_handle bridge_ends[2]; // the launcher's, from when the bridge's fsreader starts until it does
+    bool bridged;
     os_handle command_streams[3]; // lent to the launcher as it starts; the host's own unless replaced
 } sb_group;
 
@@ -26,7 +28,7 @@ typedef struct {
 
 // Checks the whole installation. The group starts as {0}, and has no role yet.
 SB_RESULT group_open(sb_host *host, const char *workspace, sb_group *group);
-// journald comes last, since it is started with its clients' pipes.
+// journald comes last, since it is started with its clients' pipes. The bridge comes before the launcher.
 SB_RESULT group_add(sb_group *group, sb_role role);
 // Opens a group of this role and, if it needs one, a journald.
 SB_RESULT group_start(sb_host *host, const char *workspace, sb_role role, sb_group *group);

@@ -4,7 +4,15 @@
 
 #include "host/core/manifest.h"
 
-typedef enum { ROLE_LAUNCHER, ROLE_DRAFTER, ROLE_FSREADER, ROLE_FSWRITER, ROLE_JOURNALD, ROLE_COUNT } sb_role;
+typedef enum {
+    ROLE_LAUNCHER,
+    ROLE_DRAFTER,
+    ROLE_FSREADER,
+    ROLE_FSWRITER,
+    ROLE_JOURNALD,
+    ROLE_BRIDGE, // a second fsreader
+    ROLE_COUNT
+} sb_role;
 
 extern const char *const role_names[ROLE_COUNT];
 

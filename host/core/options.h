@@ -15,6 +15,7 @@
     O(OPTION_KEEP_OUTPUT, "keep-output", "", "put the head and tail of each stream in the report")  \
     O(OPTION_ENV, "env", "NAME[=VALUE]", "pass a variable on, or set it; may be repeated")          \
     O(OPTION_ALLOW_READ, "allow-read", "PATH", "let the command read this path; may be repeated")   \
+    O(OPTION_BRIDGE, "bridge", "workspace-read", "let it read the real workspace, on record")       \
     O(OPTION_ALLOW_HELD, "allow-held", "", "commit held paths too, such as git hooks")              \
     O(OPTION_REVISION, "revision", "R", "go on only if the draft is still at this revision")        \
     O(OPTION_ONLY, "only", "PATH", "only this path and all beneath it; may be repeated")            \

@@ -5,6 +5,7 @@
 #include "common/paths/path.h"
 #include "common/paths/policy.h"
 #include "common/store/tree.h"
+#include "launcher/draft/bridge_plan.h"
 #include "launcher/draft/drafter.h"
 #include "launcher/draft/environment.h"
 #include "launcher/draft/git/second_root.h"
@@ -215,6 +216,7 @@ sb_error drafter_plan_view(const sb_call *call)
         SB_TRY(open_draft(drafter, run));
     plan.run_id = run->draft.header.info.run_id;
     plan.draft = run->draft.id;
+    SB_TRY(bridge_plan(request, &policy, &plan));
     if (request->ahead)
         run->view = key;
     else

@@ -2,6 +2,7 @@
 #include "common/base/text.h"
 #include "common/base/version.h"
 #include "common/os/confine.h"
+#include "common/wire/bridge.h"
 #include "launcher/run/run.h"
 #include "launcher/run/turns.h"
 
@@ -53,7 +54,11 @@ int main(int argc, char **argv)
         return 0;
     bool repeats = text_equal(argv[argc - 1], "repeat");
     given.argc = argc - repeats;
+    bool bridged = given.argc > 2 && text_equal(argv[given.argc - 2], BRIDGE_ARGUMENT);
+    const char *clients = bridged ? argv[given.argc - 1] : NULL;
+    given.argc -= bridged ? 2 : 0;
     given.argv = argv;
-    given.start = (sandbox_start){os_prepare_role(STREAM_COMMAND + 3), repeats};
+    given.start = (sandbox_start){os_prepare_role(bridged ? STREAM_TO_READER + 1 : STREAM_COMMAND + 3),
+                                  repeats, clients};
     return repeats ? turns_serve(serve_turn) : serve_turn();
 }

@@ -10,6 +10,7 @@ typedef struct sandbox sb_sandbox;
 typedef struct {
     uint32_t caller_umask;
     bool framed; // the streams will be pipes of the launcher's, not those that it was started with
+    const char *bridge_clients; // their directory, if it was started with streams to the bridge's fsreader
 } sandbox_start;
 
 // Starts building all that does not depend on the view. Call it before confinement.

@@ -27,6 +27,7 @@ extern const char *const verdict_names[];
     F(BOOL, ahead, ) \
     F(TEXT, spare, SB_ID_MAX) \
     F(BOOL, pty, ) \
+    F(TEXT, bridge, SB_WORDS_MAX) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX) \
     F(TEXT, draft, SB_WORDS_MAX) \
@@ -62,6 +63,7 @@ extern const char *const verdict_names[];
     F(BOOL, stream_output, ) \
     F(BOOL, has_input, ) \
     F(BOOL, pty, ) \
+    F(STRUCT, bridge, bridge_plan) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX) \
     F(TEXT, base, SB_ID_MAX) \

@@ -80,26 +80,36 @@ typedef struct {
     pid_t command;
     os_handle deaths;
     sb_channel *launcher;
+    init_bridge *bridge;
     int status;
 } supervision;
 
 // Polling takes at most a fiftieth of a core.
 static SB_RESULT await(supervision *self, sb_arena *arena, sb_denial *denial)
 {
-    enum { CALL, DEATH, LAUNCHER };
-    os_handle streams[] = {self->order->listener, self->deaths, self->launcher->input};
+    enum { CALL, BRIDGE, DEATH, LAUNCHER };
+    init_bridge *bridge = self->bridge;
+    os_handle streams[] = {self->order->listener, bridge ? bridge->events : OS_NONE, self->deaths,
+                           self->launcher->input};
+    unsigned bridge_turns = 0;
     for (int64_t poll_at = os_elapsed() + POLL_PERIOD; !denial->code;) {
-        int ready = LAUNCHER, timeout = (int)(SB_MAX(poll_at - os_elapsed(), 0) / SB_MILLISECOND) + 1;
+        int64_t due = bridge ? SB_MIN(poll_at, bridge->due) : poll_at;
+        int ready = LAUNCHER, timeout = (int)(SB_MAX(due - os_elapsed(), 0) / SB_MILLISECOND) + 1;
         if (!channel_has_unread(self->launcher))
             SB_TRY(os_wait_readable(streams, SB_COUNT(streams), timeout, &ready));
         if (ready == DEATH && reaped(self->deaths, self->command, &self->status))
             break;
+        // Each gets its turn, however busy the other is.
+        if (bridge && ready == BRIDGE && streams[CALL] != OS_NONE && ++bridge_turns % 8 == 0)
+            SB_TRY(os_wait_readable(streams, 1, 0, &ready));
         if (ready == CALL && !intercept_serve(self->order->listener))
             streams[CALL] = OS_NONE;
         if (ready == LAUNCHER)
             SB_TRY(pass_signal_on(self->launcher, self->command));
         int64_t now = os_elapsed();
-        if (now >= poll_at) {
+        if (bridge && (ready == BRIDGE || ready < 0 || now >= bridge->due))
+            *denial = bridge_serve(bridge);
+        if (now >= poll_at && !denial->code) {
             errors_release();
             *denial = usage_check(arena, self->order->plan);
             poll_at = now + SB_MAX(POLL_PERIOD, (os_elapsed() - now) * 50);
@@ -118,7 +128,7 @@ static void end_the_rest(void)
 }
 
 sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle streams[3], sb_channel *launcher,
-                     sb_run_result *result)
+                     init_bridge *bridge, sb_run_result *result)
 {
     sigset_t children;
     sigemptyset(&children);
@@ -129,13 +139,15 @@ sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle stream
     SB_TRY(linux_opened(signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC), "a stream of signals", &deaths));
 
     start_order order = {plan, streams, OS_NONE, 0};
-    supervision watched = {&order, 0, deaths, launcher, 0};
+    supervision watched = {&order, 0, deaths, launcher, bridge, 0};
     SB_TRY(start(arena, &order, &watched.command));
     // A reader sees the end of a pipe when the command closes it. A terminal has to stay open.
     for (int i = plan->pty ? 1 : 0; i < 3; i++)
         os_close(&streams[i]);
     sb_error error = await(&watched, arena, &result->denial);
     end_the_rest();
+    if (bridge && !error && !result->denial.code)
+        result->denial = bridge_end(bridge);
     int status = result->denial.code ? SIGKILL : watched.status;
 
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

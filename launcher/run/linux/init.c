@@ -21,6 +21,8 @@ static SB_RESULT prepare(const init_order *order, sb_root *root)
     LINUX_TRY(prctl(PR_SET_PDEATHSIG, SIGKILL), "watch", "the launcher");
     umask(0);
     SB_TRY(root_begin(order->site, root));
+    if (order->bridge_clients)
+        SB_TRY(root_add_tree(root, order->bridge_clients, BRIDGE_CLIENTS));
     return namespaces_start_loopback();
 }
 
@@ -57,10 +59,17 @@ static SB_RESULT run(init_order *order, sb_root *root, sb_channel *launcher, sb_
         return error_wrap(linux_error("enter", plan->directory), SB_WORKSPACE,
                           "the directory is not in the view");
 
+    sb_view_plan aimed = *plan;
+    init_bridge *bridge = NULL;
+    if (*plan->bridge.run_id && !order->bridge_clients)
+        return error_new(SB_USAGE, "a run with the bridge needs a launcher that was started for it");
+    if (*plan->bridge.run_id)
+        SB_TRY(bridge_begin(arena, &plan->bridge.limits, &aimed.environment, &bridge));
+
     // Nothing runs until the journal has the run.
     SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(done_schema), &message));
     umask(order->caller_umask);
-    SB_TRY(command_run(arena, plan, order->streams, launcher, result));
+    SB_TRY(command_run(arena, &aimed, order->streams, launcher, bridge, result));
     result->notes = leftovers_describe(arena, order->site->home);
     return SB_OK;
 }

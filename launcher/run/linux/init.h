@@ -9,11 +9,12 @@ typedef struct {
     uint32_t user;
     uint32_t group;
     uint32_t caller_umask;
-    os_handle launcher;   // a socket, for frames
-    os_handle hand_over;  // a socket, for the master side of the command's terminal
-    os_handle streams[3]; // the command's ends of its pipes
-    bool errors_apart;    // its errors go to their pipe even when it has a terminal
-    bool waited;          // the view was built ahead of its command
+    os_handle launcher;         // a socket, for frames
+    os_handle hand_over;        // a socket, for the master side of the command's terminal
+    os_handle streams[3];       // the command's ends of its pipes
+    bool errors_apart;          // its errors go to their pipe even when it has a terminal
+    bool waited;                // the view was built ahead of its command
+    const char *bridge_clients; // outside; NULL unless the launcher has streams to the bridge
 } init_order;
 
 int init_main(init_order *order);

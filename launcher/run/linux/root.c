@@ -97,6 +97,14 @@ sb_error root_begin(sb_site *site, sb_root *root)
     return SB_OK;
 }
 
+sb_error root_add_tree(sb_root *root, const char *from, const char *path)
+{
+    os_handle tree;
+    SB_TRY(linux_opened(open_tree(AT_FDCWD, from, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC), from, &tree));
+    place(root, (struct placement){.path = path, .kind = PLACE_TREE, .tree = tree});
+    return SB_OK;
+}
+
 static SB_RESULT make_parents(sb_arena *arena, const char *path)
 {
     for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/'))

@@ -15,6 +15,8 @@ typedef struct {
 
 // All that needs no plan. From here on, only drafts are writable in this mount namespace.
 SB_RESULT root_begin(sb_site *site, sb_root *root);
+// One of the host's directories, read-only and under another path.
+SB_RESULT root_add_tree(sb_root *root, const char *from, const char *path);
 // Mounts the rest, and leaves the host's tree behind for good.
 SB_RESULT root_enter(sb_root *root, const sb_view_plan *plan);
 // A mask falls off when the host replaces the file under it, and new credentials have none. The check

@@ -46,8 +46,11 @@ static SB_RESULT fork_init(sb_sandbox *self, sb_arena *arena)
 sb_error sandbox_begin(sb_site *site, const sandbox_start *start, sb_sandbox **sandbox)
 {
     sb_sandbox *self = SB_NEW(&site->arena, sb_sandbox, 1);
-    init_order order = {
-        .site = site, .user = geteuid(), .group = getegid(), .caller_umask = start->caller_umask};
+    init_order order = {.site = site,
+                        .user = geteuid(),
+                        .group = getegid(),
+                        .caller_umask = start->caller_umask,
+                        .bridge_clients = start->bridge_clients};
     // Init mounts it, but must inherit no handle to it.
     os_dir drafts;
     SB_TRY(site_area(site, AREA_DRAFTS, &drafts));

@@ -1,0 +1,328 @@
+// The read bridge's Node client: require(process.env.YCODE_SANDBOX_BRIDGE).
+'use strict'
+
+const fs = require('node:fs')
+const net = require('node:net')
+const { BridgeError, Calls, statOf } = require('./calls.cjs')
+const { Splitter } = require('./frames.cjs')
+
+/** @typedef {import('./calls.cjs').Reply} Reply */
+/** @typedef {import('./calls.cjs').Request} Request */
+/** @typedef {import('./calls.cjs').Limits} Limits */
+/** @typedef {import('./client.cjs').Path} Path */
+/** @typedef {import('./client.cjs').PageOptions} PageOptions */
+/** @typedef {Parameters<import('./calls.cjs').Calls['readFile']>[1]} ReadOptions */
+/** @template T @typedef {import('./calls.cjs').Call<T>} Call */
+
+const PIECE = 256 * 1024
+
+function address() {
+  const found = process.env.YCODE_SANDBOX_BRIDGE_ADDRESS
+  if (found) return found
+  throw new BridgeError('no-bridge', 'YCODE_SANDBOX_BRIDGE_ADDRESS is not set', { remedy: 'Start the run with --bridge workspace-read, and pass that variable on.' })
+}
+
+const unreachable = () => new BridgeError('no-bridge', 'the bridge is not there, or has too many connections already')
+const closed = () => new BridgeError('channel-closed', 'the connection to the bridge is closed')
+
+/** It may have succeeded all the same. @param {string} id @returns {Reply} */
+function lostReply(id) {
+  return /** @type {Reply} */ ({ request_id: id, code: 'channel-closed', message: 'the bridge went away before it answered' })
+}
+
+/** @returns {{ fd: number, close(): void }} */
+function openBlocking() {
+  const path = address()
+  if (process.platform === 'win32') {
+    const fd = fs.openSync(path, 'r+')
+    return { fd, close: () => fs.closeSync(fd) }
+  }
+  // Node has no blocking connect, but connects to a Unix socket before it returns. Paused, it reads nothing.
+  const socket = net.connect(path).pause().unref().on('error', () => {})
+  const handle = /** @type {{ _handle: { fd: number, setBlocking(on: boolean): void } }} */ (/** @type {unknown} */ (socket))._handle
+  handle.setBlocking(true)
+  return { fd: handle.fd, close: () => socket.destroy() }
+}
+
+class WorkspaceSync {
+  /** @type {string | null} */
+  lastRequestId = null
+  /** @type {ReturnType<typeof openBlocking> | null} */
+  #stream = openBlocking()
+  #splitter = new Splitter()
+  #piece = Buffer.allocUnsafe(PIECE)
+  #calls
+
+  constructor() {
+    const [limits] = this.#receive(1)
+    if (!limits) throw unreachable()
+    this.#calls = new Calls(/** @type {Limits} */ (limits))
+  }
+
+  /** Fewer come only if the bridge has gone. The relay answers in its place when it is late. @param {number} count @returns {unknown[]} */
+  #receive(count) {
+    const messages = []
+    while (this.#stream && messages.length < count) {
+      let size = 0
+      try {
+        size = fs.readSync(this.#stream.fd, this.#piece, 0, PIECE, null)
+      } catch (error) {
+        if (/** @type {NodeJS.ErrnoException} */ (error).code === 'EINTR') continue
+      }
+      if (!size) this.close()
+      messages.push(...this.#splitter.take(this.#piece, size))
+    }
+    return messages
+  }
+
+  /** @param {Request[]} requests @returns {Reply[]} */
+  #exchange(requests) {
+    if (!this.#stream) throw closed()
+    try {
+      fs.writeFileSync(this.#stream.fd, Buffer.concat(requests.map(request => request.frame)))
+    } catch {
+      this.close()
+    }
+    const replies = /** @type {Reply[]} */ (this.#receive(requests.length))
+    return requests.map(({ id }) => replies.find(reply => reply.request_id === id) ?? lostReply(id))
+  }
+
+  /** @template T @param {Call<T>} call @param {boolean} named it sets lastRequestId @returns {T} */
+  #perform(call, named = true) {
+    if (named) this.lastRequestId = null
+    let step = call.next()
+    if (named && !step.done) this.lastRequestId = step.value[0]?.id ?? null
+    while (!step.done) step = call.next(this.#exchange(step.value))
+    return step.value
+  }
+
+  /** @param {Reply} first */
+  #release(first) {
+    if (this.#stream) this.#perform(this.#calls.release(first), false)
+  }
+
+  /** @param {Path} path @param {ReadOptions} [options] */
+  readFileSync(path, options) {
+    return this.#perform(this.#calls.readFile(path, options))
+  }
+
+  /** @param {Path} path */
+  statSync(path) {
+    return this.#perform(this.#calls.stat(path))
+  }
+
+  /** @param {Path} path */
+  readdirSync(path = '') {
+    return this.#perform(this.#calls.readdir(path))
+  }
+
+  /** @param {Path} path @param {PageOptions} options */
+  *readdirPagesSync(path = '', { pageBytes } = {}) {
+    const first = this.#perform(this.#calls.open('readdir', path))
+    try {
+      for (const page of this.#calls.pages(first, pageBytes)) {
+        const entries = this.#perform(page, false)
+        if (entries.length) yield entries
+      }
+    } finally {
+      this.#release(first)
+    }
+  }
+
+  /** @param {Path} path @returns {import('./client.cjs').SnapshotSync} */
+  openSync(path) {
+    const first = this.#perform(this.#calls.open('readFile', path))
+    return {
+      ...statOf(first),
+      sha256: first.digest.toString('hex'),
+      readSync: (offset, length) => this.#perform(this.#calls.gather(first, { offset, length })),
+      close: () => this.#release(first),
+    }
+  }
+
+  /** @param {string} requestId */
+  querySync(requestId) {
+    return this.#perform(this.#calls.query(requestId))
+  }
+
+  close() {
+    this.#stream?.close()
+    this.#stream = null
+  }
+}
+
+/** @typedef {{ requests: Request[], resume(replies: Reply[]): void, replies: Reply[], missing: number }} Job */
+
+class Workspace {
+  /** @type {string | null} */
+  lastRequestId = null
+  #socket
+  #calls
+  #closed = false
+  #active = 0
+  /** @type {Job[]} */
+  #queued = []
+  /** @type {Map<string, [Job, number]>} */
+  #asked = new Map()
+  /** @type {Buffer[]} */
+  #unsent = []
+  /** @type {Promise<void>} */
+  #ended
+
+  /** @param {net.Socket} socket @param {Limits} limits @param {{ onReply(reply: Reply): void }} listener */
+  constructor(socket, limits, listener) {
+    this.#socket = socket.unref()
+    this.#calls = new Calls(limits)
+    listener.onReply = reply => this.#answer(reply)
+    this.#ended = new Promise(resolve => socket.on('close', () => resolve(this.#abandon())))
+  }
+
+  #abandon() {
+    this.#closed = true
+    // A Map's iterator also reaches what the queued calls add meanwhile.
+    for (const id of this.#asked.keys()) this.#answer(lostReply(id))
+  }
+
+  /** @param {Reply} reply */
+  #answer(reply) {
+    const found = this.#asked.get(reply.request_id)
+    if (!found) return
+    const [job, index] = found
+    this.#asked.delete(reply.request_id)
+    job.replies[index] = reply
+    if (!--job.missing) job.resume(job.replies)
+  }
+
+  /** Requests that are made together go in one write, and so share a flush. @param {Job} job */
+  #send(job) {
+    job.replies = []
+    job.missing = job.requests.length
+    if (!this.#unsent.length) process.nextTick(() => this.#socket.write(Buffer.concat(this.#unsent.splice(0))))
+    job.requests.forEach(({ id, frame }, index) => {
+      this.#asked.set(id, [job, index])
+      this.#unsent.push(frame)
+    })
+  }
+
+  #retire() {
+    const next = this.#queued.shift()
+    if (next) this.#send(next)
+    else if (--this.#active) return
+    else if (this.#closed) this.#socket.destroy()
+    else this.#socket.unref() // an idle connection keeps no program from ending
+  }
+
+  /** @template T @param {Call<T>} call @param {boolean} named it sets lastRequestId @returns {Promise<T>} */
+  #perform(call, named = true) {
+    return new Promise((resolve, reject) => {
+      const { concurrent, client_queue: most } = this.#calls.limits
+      if (named) this.lastRequestId = null
+      if (this.#closed) throw closed()
+      if (named && this.#queued.length >= most)
+        throw new BridgeError('limit', `more than limits.bridgeClientQueue calls are waiting, which is ${most}`, { state: 'denied' })
+      const first = call.next()
+      if (first.done) return resolve(first.value)
+      if (named) this.lastRequestId = first.value[0]?.id ?? null
+      /** @type {Job} */
+      const job = {
+        requests: first.value,
+        replies: [],
+        missing: 0,
+        resume: replies => {
+          try {
+            const step = call.next(replies)
+            if (!step.done) return this.#send(Object.assign(job, { requests: step.value }))
+            resolve(step.value)
+          } catch (error) {
+            reject(error)
+          }
+          this.#retire()
+        },
+      }
+      if (this.#active >= concurrent) return void this.#queued.push(job)
+      if (!this.#active++) this.#socket.ref()
+      this.#send(job)
+    })
+  }
+
+  /** @param {Reply} first */
+  async #release(first) {
+    if (!this.#closed) await this.#perform(this.#calls.release(first), false)
+  }
+
+  /** @param {Path} path @param {ReadOptions} [options] */
+  readFile(path, options) {
+    return this.#perform(this.#calls.readFile(path, options))
+  }
+
+  /** @param {Path} path */
+  stat(path) {
+    return this.#perform(this.#calls.stat(path))
+  }
+
+  /** @param {Path} path */
+  readdir(path = '') {
+    return this.#perform(this.#calls.readdir(path))
+  }
+
+  /** @param {Path} path @param {PageOptions} options */
+  async *readdirPages(path = '', { pageBytes } = {}) {
+    const first = await this.#perform(this.#calls.open('readdir', path))
+    try {
+      for (const page of this.#calls.pages(first, pageBytes)) {
+        const entries = await this.#perform(page, false)
+        if (entries.length) yield entries
+      }
+    } finally {
+      await this.#release(first)
+    }
+  }
+
+  /** @param {Path} path @returns {Promise<import('./client.cjs').Snapshot>} */
+  async open(path) {
+    const first = await this.#perform(this.#calls.open('readFile', path))
+    return {
+      ...statOf(first),
+      sha256: first.digest.toString('hex'),
+      read: (offset, length) => this.#perform(this.#calls.gather(first, { offset, length })),
+      close: () => this.#release(first),
+    }
+  }
+
+  /** @param {string} requestId */
+  query(requestId) {
+    return this.#perform(this.#calls.query(requestId))
+  }
+
+  close() {
+    this.#closed = true
+    if (!this.#active) this.#socket.ref().destroy()
+    return this.#ended
+  }
+}
+
+/** @returns {Promise<Workspace>} */
+function connect() {
+  return new Promise((resolve, reject) => {
+    const splitter = new Splitter()
+    const buffer = Buffer.allocUnsafe(PIECE)
+    // The first message has the limits.
+    const listener = {
+      /** @param {unknown} limits */
+      onReply: limits => resolve(new Workspace(socket, /** @type {Limits} */ (limits), listener)),
+    }
+    /** @param {number} size */
+    const callback = size => {
+      for (const message of splitter.take(buffer, size)) listener.onReply(message)
+      return true
+    }
+    const socket = net.connect({ path: address(), onread: { buffer, callback } })
+    socket.on('error', () => {}).on('close', () => reject(unreachable()))
+  })
+}
+
+function connectSync() {
+  return new WorkspaceSync()
+}
+
+module.exports = { connect, connectSync, BridgeError }
