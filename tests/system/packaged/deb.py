@@ -49,8 +49,12 @@ def test_the_profile_is_in_force_only_where_apparmor_can_read_it(box, system):
     assert not (system / PROFILE).is_symlink()
     trees.write(system, {"etc/apparmor.d/abi/4.0": ""})
     install(box)
-    (launcher,) = re.findall(r'^profile \S+ "/(.*)"', (system / PROFILE).read_text(), re.MULTILINE)
-    assert system / launcher == box.component("launcher")
+    ((place, names),) = re.findall(
+        r'^profile \S+ "/(.*)/{(.*)}"', (system / PROFILE).read_text(), re.MULTILINE
+    )
+    assert [system / place / name for name in names.split(",")] == [
+        *map(box.component, ["drafter", "launcher"])
+    ]
     dpkg(box, "--remove", "ycode-sandbox")
     assert not (system / PROFILE).is_symlink()
 

@@ -96,7 +96,8 @@ def holding(root, content):
 
 def remove(root):
     if subprocess.run(["rm", "-rf", root], stderr=subprocess.DEVNULL, check=False).returncode:
-        subprocess.run(["chmod", "-R", "u+rwx", root], check=True)
+        # A drafter may still be removing its last draft.
+        subprocess.run(["chmod", "-fR", "u+rwx", root], check=False)
         subprocess.run(["rm", "-rf", root], check=True)
 
 
