@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/wire/serve.h"
-#include "fsreader/read/read.h"
+#include "fsreader/read/drafted.h"
 
 // The last request's policy, since the next one's is nearly always the same.
 typedef struct {
@@ -16,4 +16,5 @@ typedef struct {
     sb_site site;
     os_dir drafts;
     kept_view kept;
+    kept_draft drafted;
 } sb_reader;

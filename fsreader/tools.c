@@ -38,13 +38,15 @@ sb_error tools_read_file(const sb_call *call)
 {
     sb_reader *reader = call->role;
     const sb_read_file *request = call->request;
+    SCOPED_DRAFTED view = {&reader->kept.view};
     SB_TRY(prepare(reader, &request->policy, request->workspace_id));
+    SB_TRY(drafted_open(&reader->drafted, reader->drafts, request->draft, &view));
     uint64_t allowed = reader->kept.file_bytes;
     read_limit limit =
         allowed < WHOLE_FILE_MAX ? (read_limit){allowed, "fileBytes"} : (read_limit){WHOLE_FILE_MAX, NULL};
     SB_SCOPED_BUFFER content = {0};
     sb_file_state state;
-    SB_TRY(read_content(&reader->kept.view, request->path, limit, &content, &state));
+    SB_TRY(drafted_content(&view, request->path, limit, &content, &state));
     SB_TRY(SB_SEND(call->peer, &state));
     for (size_t at = 0; at < content.size; at += SB_PIECE_MAX)
         SB_TRY(SB_SEND(call->peer,
@@ -57,8 +59,10 @@ sb_error tools_stat(const sb_call *call)
     sb_reader *reader = call->role;
     const sb_stat_path *request = call->request;
     sb_file_state state;
+    SCOPED_DRAFTED view = {&reader->kept.view};
     SB_TRY(prepare(reader, &request->policy, request->workspace_id));
-    SB_TRY(read_state(&reader->kept.view, request->path, &state));
+    SB_TRY(drafted_open(&reader->drafted, reader->drafts, request->draft, &view));
+    SB_TRY(drafted_state(&view, request->path, &state));
     return SB_SEND(call->peer, &state);
 }
 
@@ -67,9 +71,10 @@ sb_error tools_list(const sb_call *call)
     sb_reader *reader = call->role;
     const sb_list_directory *request = call->request;
     read_entries entries;
+    SCOPED_DRAFTED view = {&reader->kept.view};
     SB_TRY(prepare(reader, &request->policy, request->workspace_id));
-    SB_TRY(read_listing(&reader->kept.view, call->arena, request->path, (read_limit){UINT64_MAX, NULL},
-                        &entries));
+    SB_TRY(drafted_open(&reader->drafted, reader->drafts, request->draft, &view));
+    SB_TRY(drafted_listing(&view, call->arena, request->path, &entries));
     SB_EACH(entry, entries)
         SB_TRY(SB_SEND(call->peer, entry));
     return SB_OK;

@@ -4,6 +4,7 @@
 #include "common/paths/path.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define UNFINISHED_NAME "changes.new"
 
@@ -134,6 +135,29 @@ size_t change_position(change_list changes, const char *path)
 size_t change_position_past(change_list changes, const char *path)
 {
     return search(changes, path, true);
+}
+
+bool changes_reach(change_list changes, const char *path)
+{
+    for (size_t i = change_position(changes, path);
+         i < changes.count && path_below(path, changes.items[i].path); i++)
+        if (!changes.items[i].withheld)
+            return true;
+    return false;
+}
+
+sb_texts changes_children(sb_arena *arena, change_list changes, const char *directory)
+{
+    sb_texts children = {0};
+    size_t end = change_position_past(changes, directory);
+    for (size_t i = change_position(changes, directory); i < end;) {
+        const char *path = changes.items[i].path, *rest = path_below(directory, path);
+        const char *child = arena_copy(arena, path, (size_t)(rest - path) + strcspn(rest, "/"));
+        if (*rest && changes_reach(changes, child))
+            SB_PUSH(arena, &children, child);
+        i = *rest ? change_position_past(changes, child) : i + 1;
+    }
+    return children;
 }
 
 bool change_has_same_outcome(const sb_change *one, const sb_change *other)

@@ -28,6 +28,10 @@ sb_change *change_find(change_list changes, const char *path);
 // The changes at and beneath a path are those from the first of these up to the second.
 size_t change_position(change_list changes, const char *path);
 size_t change_position_past(change_list changes, const char *path);
+// Whether there is a change at or beneath the path that is not withheld.
+bool changes_reach(change_list changes, const char *path);
+// The paths directly in a directory of which that is true.
+sb_texts changes_children(sb_arena *arena, change_list changes, const char *directory);
 // Whether both leave the same thing at their path, and in the case of a file the same version.
 bool change_has_same_outcome(const sb_change *one, const sb_change *other);
 // Whether a stored change is valid, and in order after the path before it.

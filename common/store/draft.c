@@ -18,6 +18,17 @@ bool draft_is_named(const char *id)
            id[size - 1] != '.' && !(size == ID_SIZE && id_is_valid(id));
 }
 
+sb_error draft_check_name(const char *name)
+{
+    if (draft_is_named(name))
+        return SB_OK;
+    return error_remedy(
+        error_new(SB_USAGE, "\"%.80s\" cannot be a draft's name", name),
+        "Use up to %d letters, digits, `_`, `-` and `.`, with no `-` or `.` first and no `.` "
+        "last. Twelve hex digits are an unnamed draft's id, and such a draft takes no more runs.",
+        SB_ID_MAX);
+}
+
 static SB_RESULT is_sealed(os_dir shelf, const char *id, bool *sealed)
 {
     OS_SCOPED os_dir dir = OS_NONE;

@@ -45,6 +45,7 @@ typedef struct {
 
 // Whether the text can be a draft's name. No name looks like an unnamed draft's id.
 bool draft_is_named(const char *id);
+SB_RESULT draft_check_name(const char *name);
 // The ids of a workspace's sealed drafts.
 SB_RESULT drafts_list(sb_arena *arena, os_dir drafts, const char *workspace_id, sb_texts *ids);
 // Opens it, sealed or not, and reads nothing. SB_NOT_FOUND if there is none.

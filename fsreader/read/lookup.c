@@ -19,7 +19,7 @@ rule_verdict lookup_linked_verdict(const read_view *view, const char *path)
     return verdict;
 }
 
-static rule_verdict judge(const read_view *view, const char *path, bool is_directory)
+rule_verdict lookup_judge(const read_view *view, const char *path, bool is_directory)
 {
     return *path ? rules_judge(&view->rules, path, is_directory) | lookup_linked_verdict(view, path) : 0;
 }
@@ -69,7 +69,7 @@ static SB_RESULT explain_missing_parent(const read_view *view, sb_arena *arena, 
             continue;
         const char *part = arena_copy(arena, path, (size_t)(slash - path));
         os_status status;
-        if (judge(view, part, false) & RULE_HIDDEN || os_status_at(dir, component, &status))
+        if (lookup_judge(view, part, false) & RULE_HIDDEN || os_status_at(dir, component, &status))
             break;
         if (status.kind == OS_SYMLINK || (status.kind == OS_SPECIAL && !os_has_symlinks))
             return tool_path_check_kind(part, &status);
@@ -98,7 +98,8 @@ sb_error lookup_find(read_view *view, sb_bytes path, found_entry *found)
     SB_TRY(census_refresh(&view->census, view->site, &view->rules));
     found->name = *found->path ? path_name(found->path) : ".";
     // A name that is hidden either way gets the same answer whether or not it exists.
-    rule_verdict as_file = judge(view, found->path, false), as_directory = judge(view, found->path, true);
+    rule_verdict as_file = lookup_judge(view, found->path, false),
+                 as_directory = lookup_judge(view, found->path, true);
     if (as_file & as_directory & RULE_HIDDEN)
         return tool_path_refuse_hidden(found->path);
     SB_TRY(locate(view, found));
@@ -124,7 +125,7 @@ sb_error lookup_confirm(const read_view *view, found_entry *found, const os_stat
         named.birth != opened->birth)
         return error_new(SB_BUSY, SHOWN " moved while it was being read", found->path);
     if (!text_equal(final, found->path))
-        found->verdict |= judge(view, final, opened->kind == OS_DIRECTORY);
+        found->verdict |= lookup_judge(view, final, opened->kind == OS_DIRECTORY);
     if (found->verdict & RULE_HIDDEN)
         return tool_path_refuse_hidden(found->path);
     found->path = final;

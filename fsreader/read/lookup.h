@@ -23,6 +23,8 @@ SB_RESULT lookup_find(read_view *view, sb_bytes path, found_entry *found);
 SB_RESULT lookup_confirm(const read_view *view, found_entry *found, const os_status *opened);
 void found_release(found_entry *found);
 
+// By the rules, and by the symlinks that lead there.
+rule_verdict lookup_judge(const read_view *view, const char *path, bool is_directory);
 // For a path whose parents are known to be visible: what a symlink to it adds to its verdict.
 rule_verdict lookup_linked_verdict(const read_view *view, const char *path);
 // What has to be exempted for a hidden path to be read: itself, a directory above it, or a link to it.

@@ -24,7 +24,7 @@ void read_view_release(read_view *view)
     census_release(&view->census);
 }
 
-static SB_RESULT over_limit(const char *path, const char *unit, read_limit limit)
+sb_error read_over_limit(const char *path, const char *unit, read_limit limit)
 {
     sb_error error = error_new(SB_LIMIT, "%.1024s has more than %" PRIu64 " %s",
                                *path ? path : "the workspace", limit.most, unit);
@@ -72,7 +72,7 @@ static SB_RESULT load(found_entry *found, read_limit limit, sb_buffer *content)
     SB_TRY(os_status_of(file, before));
     SB_TRY(tool_path_check_kind(found->path, before));
     if (before->size > limit.most)
-        return over_limit(found->path, "bytes", limit);
+        return read_over_limit(found->path, "bytes", limit);
     buffer_resize(content, 0);
     SB_TRY(os_read_at(file, 0, buffer_reserve(content, before->size), before->size, &got));
     buffer_resize(content, got);
@@ -195,7 +195,7 @@ static SB_RESULT try_listing(read_view *view, sb_arena *arena, sb_bytes path, re
         if (is_listed(view, dir, found.verdict, buffer_text(&inner), entry))
             SB_PUSH(arena, entries, (sb_directory_entry){arena_text(arena, entry->name), entry->kind});
         if (entries->count > limit.most)
-            return over_limit(found.path, "entries", limit);
+            return read_over_limit(found.path, "entries", limit);
         buffer_resize(&inner, size);
     }
     return SB_OK;

@@ -26,6 +26,7 @@ read_view read_view_new(sb_arena *arena, const sb_site *site, const sb_policy *p
 SB_RESULT read_view_prepare(read_view *view);
 void read_view_release(read_view *view);
 
+SB_RESULT read_over_limit(const char *path, const char *unit, read_limit limit);
 // One version of the file, whole. A git configuration comes without its credentials.
 SB_RESULT read_content(read_view *view, sb_bytes path, read_limit limit, sb_buffer *content,
                        sb_file_state *state);

@@ -192,16 +192,16 @@ export class Sandbox {
     return recover(this.#session, options.keepCurrent)
   }
 
-  readFile(path: reads.WorkspacePath): Promise<Buffer> {
-    return reads.readFile(this.#session, path)
+  readFile(path: reads.WorkspacePath, options: reads.ReadOptions = {}): Promise<Buffer> {
+    return reads.readFile(this.#session, path, options)
   }
 
-  stat(path: reads.WorkspacePath): Promise<reads.FileStatus> {
-    return reads.stat(this.#session, path)
+  stat(path: reads.WorkspacePath, options: reads.ReadOptions = {}): Promise<reads.FileStatus> {
+    return reads.stat(this.#session, path, options)
   }
 
-  readdir(path: reads.WorkspacePath = '.'): Promise<reads.DirectoryEntry[]> {
-    return reads.readdir(this.#session, path)
+  readdir(path: reads.WorkspacePath = '.', options: reads.ReadOptions = {}): Promise<reads.DirectoryEntry[]> {
+    return reads.readdir(this.#session, path, options)
   }
 
   /** Creates or replaces a file, and its missing parents, in one transaction. */

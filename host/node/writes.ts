@@ -14,12 +14,16 @@ export interface WriteOptions {
   /** Asked after the file's baseline is taken. Anything but `true` refuses the write. */
   approve?: (changes: Change[], draft: Pick<Draft, 'diff' | 'hunks'>) => boolean | Promise<boolean>
   allowHeld?: boolean
+  /** Writes to this named draft, as its next checkpoint, and not to the workspace. */
+  draft?: string
   owner?: Owner
 }
 
 export interface WriteResult {
-  /** Null if the file already had these bytes. */
+  /** Null if the file already had these bytes, or if the write went to a named draft. */
   transaction: string | null
+  /** The named draft that it went to, unless that has never had a change. */
+  draft?: Draft
   changes: Change[]
   notes: string[]
   auditFailed: boolean
@@ -40,7 +44,12 @@ interface Prepared {
 
 const PIECE_BYTES = boundOf('write_piece', 'data')
 
-const checkOptions = is.shape<WriteOptions>({ approve: is.callback, allowHeld: is.flag, owner: checkOwner })
+const checkOptions = is.shape<WriteOptions>({
+  approve: is.callback,
+  allowHeld: is.flag,
+  draft: is.word,
+  owner: checkOwner,
+})
 const checkEdit = is.shape<Edit>(
   {
     oldText: is.rule('a string that is not empty', value => typeof value === 'string' && value !== ''),
@@ -71,7 +80,11 @@ export class Writes {
   async editFile(path: WorkspacePath, edit: Edit, options: WriteOptions): Promise<WriteResult> {
     checkEdit(edit, 'edit')
     const content = async (): Promise<Buffer> =>
-      applyEdit(await readFile(this.session, path), edit, Buffer.from(path).toString())
+      applyEdit(
+        await readFile(this.session, path, { draft: options.draft }),
+        edit,
+        Buffer.from(path).toString(),
+      )
     return this.perform({ tool: 'editFile', path, options, content })
   }
 
@@ -94,6 +107,7 @@ export class Writes {
       policy: policy.source,
       owner: options.owner,
       workspaceId: session.workspaceId,
+      draft: options.draft,
       tool,
       path: Buffer.from(path),
     })
@@ -109,24 +123,29 @@ export class Writes {
     }
     const sealed = await drafter.ask('seal_draft', { result: { runId } })
     const draft = new Draft(session, policy, one(sealed, 'draft_info'))
-    if (draft.id) this.undecided.add(draft.id)
+    if (draft.id && !draft.info.named) this.undecided.add(draft.id)
     return { draft, changes: all(sealed, 'change_info') }
   }
 
   private async decide({ options, path }: Write, { draft, changes }: Prepared): Promise<WriteResult> {
-    if (!draft.id) return { transaction: null, changes, notes: draft.info.notes, auditFailed: false }
+    const uncommitted = { transaction: null, changes, notes: draft.info.notes, auditFailed: false }
+    if (!draft.id) return uncommitted
     try {
       const { approve, allowHeld } = options
       // A dialog's answer, or the word "no", is truthy too.
-      if (approve && ((await approve(changes, draft)) as unknown) !== true)
+      if (approve && changes.length && ((await approve(changes, draft)) as unknown) !== true)
         throw new SandboxError('refused', 'the write was not approved', {
           paths: [Buffer.from(path).toString()],
         })
+      if (draft.info.named) {
+        this.session.notify('draft', { id: draft.id })
+        return { ...uncommitted, draft }
+      }
       const { transaction, notes, auditFailed } = await draft.commit({ allowHeld })
       this.undecided.delete(draft.id)
       return { transaction, changes, notes: [...draft.info.notes, ...notes], auditFailed }
     } catch (error) {
-      await this.discard(draft.id)
+      await (draft.info.named ? draft.rewind(draft.info.checkpoint - 1) : this.discard(draft.id))
       throw error
     }
   }

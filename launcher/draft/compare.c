@@ -323,7 +323,7 @@ static SB_RESULT compare_entry(walk *self, const os_entry *entry, size_t parent_
     bool removed;
     SB_TRY(read_new(self, entry, &change.after, &removed));
     const char *path = buffer_text(&self->path);
-    bool has_earlier = here->has_earlier && earlier_reaches(self->run->earlier, path);
+    bool has_earlier = here->has_earlier && changes_reach(self->run->earlier, path);
     const sb_change *prior = has_earlier ? earlier_find(self->run->earlier, path) : NULL;
     old = here->covered && !prior ? NULL : old;
     listed_entry git_file;

@@ -89,6 +89,8 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
     SB_TRY(live_baseline(run->live, drafter->lasting, &run->survey));
     // A view that is planned ahead may wait for hours, and must not keep a draft busy.
     bool named = request->draft && *request->draft && !request->ahead;
+    if (request->ahead && request->draft && *request->draft && run->needs_copy)
+        return error_new(SB_UNSUPPORTED, "a copy of a named draft is not filled ahead");
     return named ? named_begin(drafter, run, request->draft) : SB_OK;
 }
 

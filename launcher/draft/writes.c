@@ -28,7 +28,7 @@ static SB_RESULT look_up(const sb_site *site, const open_run *run, const char *p
         return SB_OK;
     }
     SB_TRY(cursor_status(&cursor, path, &parent, status));
-    if (status->kind != OS_DIRECTORY && earlier_reaches(run->earlier, path))
+    if (status->kind != OS_DIRECTORY && changes_reach(run->earlier, path))
         *status = (os_status){OS_DIRECTORY, 0755};
     return SB_OK;
 }

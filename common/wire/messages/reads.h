@@ -1,4 +1,4 @@
-// Reads of the real workspace, for the host's file tools.
+// Reads of the workspace, or of a named draft over it, for the host's file tools.
 #pragma once
 
 #include "common/wire/messages/base.h"
@@ -13,7 +13,8 @@
 #define READ_REQUEST(F) \
     F(STRUCT, policy, policy_source) \
     F(TEXT, workspace_id, SB_ID_MAX) \
-    F(BYTES, path, SB_ARGUMENT_MAX)
+    F(BYTES, path, SB_ARGUMENT_MAX) \
+    F(TEXT, draft, SB_WORDS_MAX)
 
 #define FILE_PIECE(F) \
     F(BYTES, data, SB_PIECE_MAX)

@@ -60,7 +60,7 @@ export class Run {
     if (interactive || options.stdin !== undefined) this.input = new Input().on('error', fail)
     if (options.stdin !== undefined) this.input?.feed(options.stdin)
     if (options.onStdout ?? options.onStderr) this.output = new Output(options, fail)
-    this.ordinary = !this.input && !options.pty && !options.allowRead && !options.draft && !options.runtimes
+    this.ordinary = !this.input && !options.pty && !options.allowRead && !options.runtimes
   }
 
   cancel(signal: NodeJS.Signals = 'SIGTERM'): void {

@@ -89,7 +89,7 @@ static SB_RESULT add(named_draft *named, open_run *run)
     const sb_draft_header *own = &run->draft.header;
     sb_draft_header next = checkpoint_next(&named->arena, &named->draft, CAUSE_RUN), header;
     next.owner = own->owner;
-    next.git_root_id = earlier_reaches(run->earlier, GIT_DIR) ? next.git_root_id : own->git_root_id;
+    next.git_root_id = changes_reach(run->earlier, GIT_DIR) ? next.git_root_id : own->git_root_id;
     next.policy = own->policy;
     next.info.workspace = own->info.workspace;
     next.info.run_id = own->info.run_id;

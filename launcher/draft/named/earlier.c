@@ -4,21 +4,10 @@
 #include "common/paths/path.h"
 #include "common/store/content.h"
 
-#include <string.h>
-
 const sb_change *earlier_find(change_list earlier, const char *path)
 {
     const sb_change *change = change_find(earlier, path);
     return change && !change->withheld ? change : NULL;
-}
-
-bool earlier_reaches(change_list earlier, const char *path)
-{
-    for (size_t i = change_position(earlier, path);
-         i < earlier.count && path_below(path, earlier.items[i].path); i++)
-        if (!earlier.items[i].withheld)
-            return true;
-    return false;
 }
 
 const sb_change *earlier_beneath(change_list own, change_list earlier, const char *path)
@@ -29,14 +18,9 @@ const sb_change *earlier_beneath(change_list own, change_list earlier, const cha
 
 void earlier_add_names(sb_arena *arena, change_list earlier, const char *directory, os_entries *names)
 {
-    size_t end = change_position_past(earlier, directory);
-    for (size_t i = change_position(earlier, directory); i < end;) {
-        const char *path = earlier.items[i].path, *rest = path_below(directory, path);
-        const char *child = arena_copy(arena, path, (size_t)(rest - path) + strcspn(rest, "/"));
-        if (*rest && earlier_reaches(earlier, child))
-            SB_PUSH(arena, names, (os_entry){.name = path_name(child)});
-        i = *rest ? change_position_past(earlier, child) : i + 1;
-    }
+    sb_texts children = changes_children(arena, earlier, directory);
+    SB_EACH(child, children)
+        SB_PUSH(arena, names, (os_entry){.name = path_name(*child)});
 }
 
 static SB_RESULT has_same_bytes(draft_files *files, const sb_change *prior, bool old, os_dir dir,

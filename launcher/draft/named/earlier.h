@@ -5,8 +5,6 @@
 
 // NULL if the run sees the workspace's own entry there.
 const sb_change *earlier_find(change_list earlier, const char *path);
-// Whether the run sees a change at or beneath the path.
-bool earlier_reaches(change_list earlier, const char *path);
 // The change that decides what is at a path after the run: its own, else an earlier one, else NULL.
 const sb_change *earlier_beneath(change_list own, change_list earlier, const char *path);
 // Adds the names in a directory that the draft changes or leads through, as OS_ABSENT.

@@ -172,7 +172,7 @@ static SB_RESULT take_out(follower *self, sb_arena *arena, const char *path, con
 {
     change_list changes = self->draft->changes;
     os_dir parent;
-    for (const char *above; *(above = path_parent(arena, path)) && !earlier_reaches(changes, above);)
+    for (const char *above; *(above = path_parent(arena, path)) && !changes_reach(changes, above);)
         path = above;
     *done = path;
     SB_TRY(error_unless(cursor_parent(&self->content, path, &parent), SB_NOT_FOUND));
@@ -184,7 +184,7 @@ static SB_RESULT bring_in_line(follower *self, sb_arena *arena, const char *path
 {
     change_list changes = self->draft->changes;
     const sb_change *change = earlier_find(changes, path);
-    if (!earlier_reaches(changes, path))
+    if (!changes_reach(changes, path))
         return take_out(self, arena, path, done);
     SB_TRY(place(self, path, change));
     if (change && change->after.kind == OS_DIRECTORY && change->before.kind != OS_DIRECTORY)

@@ -102,21 +102,10 @@ static SB_RESULT take_lease(const sb_drafter *drafter, named_draft *named)
     return SB_OK;
 }
 
-static SB_RESULT check_name(const char *name)
-{
-    if (draft_is_named(name))
-        return SB_OK;
-    return error_remedy(
-        error_new(SB_USAGE, "\"%.80s\" cannot be a draft's name", name),
-        "Use up to %d letters, digits, `_`, `-` and `.`, with no `-` or `.` first and no `.` "
-        "last. Twelve hex digits are an unnamed draft's id, and such a draft takes no more runs.",
-        SB_ID_MAX);
-}
-
 sb_error named_begin(sb_drafter *drafter, open_run *run, const char *name)
 {
     bool mountable = !run->needs_copy;
-    SB_TRY(check_name(name));
+    SB_TRY(draft_check_name(name));
     named_draft *named = recall(drafter, name);
     for (open_run *other = drafter->runs; other; other = other->next)
         if (other->over && other->named == named)
@@ -177,7 +166,8 @@ void named_describe(sb_arena *arena, const sb_drafter *drafter, const char *name
         change_set_exists(draft.dir, &sealed) || !sealed || os_status_at(draft.dir, DRAFT_CONTENT, &content))
         return;
     plan->base = name;
-    plan->base_identity = arena_format(arena, "%" PRIu64 " %" PRId64, content.inode, content.birth);
+    plan->base_identity = arena_format(arena, "%" PRIu64 " %" PRId64 " %" PRIu64, content.inode,
+                                       content.birth, checkpoints_followed(arena, &draft).checkpoint);
 }
 
 static SB_RESULT catch_up(const sb_drafter *drafter, named_draft *named)
