@@ -3,7 +3,7 @@ const typescript = require('typescript-eslint')
 module.exports = typescript.config(
   { ignores: ['host/node/wire/messages.ts'] },
   {
-    files: ['host/node/**/*.ts', 'docs/**/*.ts'],
+    files: ['host/node/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

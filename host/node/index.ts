@@ -1,3 +1,4 @@
+export type { BrokerOperation } from './broker'
 export type { AtCheckpoint, CommitOptions, DiffOptions, Selection } from './draft'
 export { Draft } from './draft'
 export type { Edit } from './edit'

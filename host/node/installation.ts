@@ -25,14 +25,19 @@ export interface Component {
 // File times move in ticks, so a file younger than this could change again without its ctime showing it.
 const SETTLED_MS = 20
 
+const IN_ARCHIVE = /\.asar(?=[\\/])/
+
 function broken(message: string): SandboxError {
-  return new SandboxError('component', message, { remedy: 'Install YCode Sandbox again.' })
+  const remedy = IN_ARCHIVE.test(__dirname)
+    ? "Install the application again. It has to be built with this package's native/ in asarUnpack."
+    : 'Install YCode Sandbox again.'
+  return new SandboxError('component', message, { remedy })
 }
 
 /** The package's own tree of executables. Nothing can be executed inside an asar archive, so there it is
  * the copy that the packager leaves beside it. */
 export function packagedInstallation(): string {
-  return resolve(__dirname, '../native', process.platform).replace(/\.asar(?=[\\/])/, '.asar.unpacked')
+  return resolve(__dirname, '../native', process.platform).replace(IN_ARCHIVE, '.asar.unpacked')
 }
 
 function isUnchanged({ path, passed }: Component): boolean {

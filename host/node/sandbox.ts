@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { resolve } from 'node:path'
+import { type BrokerOperation, checkUuid, findOperations } from './broker'
 import * as is from './checks'
 import { Draft, discardDraft } from './draft'
 import type { Edit } from './edit'
@@ -183,6 +184,20 @@ export class Sandbox {
     this.#session.checkOpen()
     const links = all(await this.#session.journal.query('list_audit', {}), 'audit_link')
     return links.map(link => link.entry).filter(entry => entry.workspace === toRolePath(this.workspace))
+  }
+
+  /** The record of one read through a run's bridge. */
+  async brokerOperation(runId: string, requestId: string): Promise<BrokerOperation> {
+    checkUuid(runId, 'runId')
+    checkUuid(requestId, 'requestId')
+    const [operation] = await findOperations(this.#session, runId, requestId)
+    if (!operation) throw new SandboxError('malformed-frame', 'journald named no operation')
+    return operation
+  }
+
+  async brokerOperations(runId: string): Promise<BrokerOperation[]> {
+    checkUuid(runId, 'runId')
+    return findOperations(this.#session, runId)
   }
 
   /** Settles an interrupted transaction. Null if there was none to roll back. */

@@ -13,6 +13,7 @@ import { one } from './wire/codec'
 
 const USUAL_TIMEOUT_MS = 120_000
 
+/** @internal */
 export class Session {
   readonly crew: Crew
   /** Plans, guards and seals runs. */
@@ -25,6 +26,9 @@ export class Session {
   readonly keeper: Keeper
   /** Transactions and changes of policy, so that neither happens in the middle of the other. */
   readonly turns = new Queue()
+
+  /** One for each bridge that is open. */
+  readonly revocations = new Set<() => Promise<void>>()
 
   workspaceId = ''
   closed = false
@@ -58,7 +62,10 @@ export class Session {
     this.checkOpen()
     const source = readPolicy(policy)
     source.catch(ignore)
-    const change = this.turns.add(async () => this.adopt(await source))
+    const change = this.turns.add(async () => {
+      await this.adopt(await source)
+      await Promise.all([...this.revocations].map(revoke => revoke()))
+    })
     const settled = (this.changingPolicy = change.catch(ignore).then(() => {
       if (this.changingPolicy === settled) this.changingPolicy = undefined
     }))

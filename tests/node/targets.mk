@@ -8,3 +8,7 @@ test-node: package
 
 soak-node: package
 	$(Q)LEAK_RUNS=10000 nice node tests/node/run.js leaks
+
+.PHONY: test-node-git
+test-node-git: deps-node
+	$(Q)sh tests/node/from_git.sh

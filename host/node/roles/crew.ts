@@ -1,6 +1,7 @@
 // Starts the roles of one workspace, each with the pipes that the manifest gives it.
 import { type ChildProcess, type IOType, spawn } from 'node:child_process'
 import { stat } from 'node:fs/promises'
+import { join } from 'node:path'
 import type { Stream } from 'node:stream'
 import { SandboxError, closedError, ignore, messageOf } from '../errors'
 import type { Installation } from '../installation'
@@ -11,9 +12,20 @@ import { Role } from './role'
 export type RoleName = 'drafter' | 'launcher' | 'fsreader' | 'fswriter' | 'journald'
 type Wire = IOType | Stream
 
-const FIRST_EXTRA_STREAM = 3
+const FIRST_JOURNAL_STREAM = 3
+const AFTER_JOURNAL = 5
 // journald listens on all of these, so none may be left to whatever the host has open under its number.
 const JOURNAL_STREAMS = Array<Wire>(6).fill('pipe')
+
+/** The other ends of a role's two streams from `first` on: it reads the first, and writes the second. */
+function crossed(role: Role, first: number): Wire[] {
+  return [role.streams[first + 1], role.streams[first]] as Stream[]
+}
+
+/** Once a peer has them, the host must not hold these ends open. */
+function letGo(role: Role, first: number): void {
+  for (const end of role.streams.slice(first)) end?.destroy()
+}
 
 export class Crew {
   private readonly living = new Set<Role>()
@@ -26,27 +38,37 @@ export class Crew {
     private readonly onDeath: (role: string, reason: SandboxError) => void,
   ) {}
 
-  /** `streams` follow the journal's. A role that records gets a journald of its own, and they end together. */
-  async start(name: RoleName, streams: Wire[] = [], words: string[] = []): Promise<Role> {
-    await Promise.all([this.installation.verify(), this.checkWorkspace()])
-    if (this.closed) throw closedError()
-    if (name !== 'journald' && !this.installation.find(name).journal) return this.spawn(name, streams, words)
+  async start(name: RoleName): Promise<Role> {
+    await this.admit()
+    if (name === 'journald') return this.withJournal(journal => journal)
+    if (!this.installation.find(name).journal) return this.spawn(name, [])
+    return this.withJournal(journal => this.join(journal, 0, name, []))
+  }
 
-    const journal = this.spawn('journald', JOURNAL_STREAMS)
-    const ends = journal.streams.slice(FIRST_EXTRA_STREAM)
-    try {
-      if (name === 'journald') return journal
-      const [toJournal, fromJournal] = ends
-      const client = this.spawn(name, [fromJournal ?? 'ignore', toJournal ?? 'ignore', ...streams], words)
-      void client.ended.then(() => journal.stop())
-      void journal.ended.then(() => client.stop())
-      return client
-    } catch (error) {
-      void journal.stop()
-      throw error
-    } finally {
-      for (const end of ends) end?.destroy()
-    }
+  async startLane(): Promise<Role> {
+    await this.admit()
+    return this.withJournal(journal => this.join(journal, 0, 'launcher', ['pipe'], ['repeat']))
+  }
+
+  /** A lane's launcher, with pipes to an fsreader of its own. */
+  async startBridgedLane(): Promise<{ launcher: Role; reader: Role }> {
+    await this.admit()
+    const clients = toRolePath(join(this.installation.directory, 'bridge'))
+    return this.withJournal(journal => {
+      const reader = this.join(journal, 0, 'fsreader', ['pipe', 'pipe'], ['--bridge'])
+      try {
+        const streams: Wire[] = ['pipe', 'ignore', 'ignore', ...crossed(reader, AFTER_JOURNAL)]
+        return {
+          reader,
+          launcher: this.join(journal, 1, 'launcher', streams, ['--bridge', clients, 'repeat']),
+        }
+      } catch (error) {
+        void reader.stop()
+        throw error
+      } finally {
+        letGo(reader, AFTER_JOURNAL)
+      }
+    })
   }
 
   async close(): Promise<void> {
@@ -55,6 +77,31 @@ export class Crew {
     // A journald outlasts its client, so that the client can record until it ends.
     await Promise.all(roles.filter(role => role.name !== 'journald').map(role => role.stop()))
     await Promise.all(roles.map(role => role.stop()))
+  }
+
+  private async admit(): Promise<void> {
+    await Promise.all([this.installation.verify(), this.checkWorkspace()])
+    if (this.closed) throw closedError()
+  }
+
+  private withJournal<T>(startClients: (journal: Role) => T): T {
+    const journal = this.spawn('journald', JOURNAL_STREAMS)
+    try {
+      return startClients(journal)
+    } catch (error) {
+      void journal.stop()
+      throw error
+    } finally {
+      letGo(journal, FIRST_JOURNAL_STREAM)
+    }
+  }
+
+  /** A client and its journald end together. */
+  private join(journal: Role, seat: number, name: RoleName, streams: Wire[], words: string[] = []): Role {
+    const client = this.spawn(name, [...crossed(journal, FIRST_JOURNAL_STREAM + 2 * seat), ...streams], words)
+    void client.ended.then(() => journal.stop())
+    void journal.ended.then(() => client.stop())
+    return client
   }
 
   // Each role opens the workspace by its path, and one started later must not get another directory.

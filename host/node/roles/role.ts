@@ -80,7 +80,7 @@ export class Role {
 
   /** Sends a frame that gets no reply. */
   tell(frame: Buffer): void {
-    if (this.usable) this.requests.write(frame)
+    if (this.requests.writable) this.requests.write(frame)
   }
 
   /** Reads no more replies until `resume`. */
@@ -98,7 +98,7 @@ export class Role {
     this.usable = false
     this.child.ref()
     if (!this.replies.destroyed) this.replies.ref().resume()
-    this.requests.end()
+    if (!this.pending.length) this.requests.end()
     await this.ended
   }
 
@@ -109,7 +109,10 @@ export class Role {
     } else if (frame.name === 'done' || frame.name === 'failure_frame') {
       const failure = frame.name === 'done' ? undefined : failureOf([...request.frames, frame])
       this.pending.shift()
-      if (!this.pending.length && this.usable) this.replies.unref()
+      if (!this.pending.length) {
+        if (this.usable) this.replies.unref()
+        else this.requests.end()
+      }
       // It has lost its journald, and is of no more use.
       if (failure?.code === 'role-died') void this.stop()
       if (failure) request.reject(failure)

@@ -2,7 +2,6 @@
 // in between.
 import type { Socket } from 'node:net'
 import { ignore } from '../errors'
-import type { Crew } from '../roles/crew'
 import type { Role } from '../roles/role'
 import { encode, encodeAround, frameNamed } from '../wire/codec'
 
@@ -36,10 +35,6 @@ export class Lane {
       await this.preparing
       this.dropSpare()
     })
-  }
-
-  static async start(crew: Crew): Promise<Lane> {
-    return new Lane(await crew.start('launcher', ['pipe'], ['repeat']))
   }
 
   get prepared(): boolean {

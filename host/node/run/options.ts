@@ -40,6 +40,8 @@ export interface RunOptions {
   runtimes?: readonly string[]
   /** A draft that lasts across runs, each of which sees the earlier ones' changes. */
   draft?: string
+  /** Lets the command read the real workspace, under the path rules. */
+  bridge?: 'workspace-read'
   owner?: Owner
 }
 
@@ -85,6 +87,7 @@ const checkMembers = is.shape<RunOptions>({
   allowRead: is.listOf(is.word),
   runtimes: is.listOf(is.word),
   draft: is.word,
+  bridge: is.rule("'workspace-read'", value => value === 'workspace-read'),
   owner: checkOwner,
 })
 
@@ -132,6 +135,7 @@ export function planOf(options: RunOptions, policy: PolicyInForce, directory: st
     runtimes: options.runtimes,
     narrowsRuntimes: options.runtimes !== undefined,
     draft: options.draft,
+    bridge: options.bridge,
     keepOutput: true,
     streamOutput: Boolean(options.onStdout ?? options.onStderr),
     pty: size !== undefined,

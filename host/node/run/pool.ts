@@ -63,9 +63,11 @@ export class Pool {
   private grow(): void {
     if (this.growing) return
     this.growing = true
-    Lane.start(this.session.crew)
+    this.session.crew
+      .startLane()
       .then(
-        lane => {
+        launcher => {
+          const lane = new Lane(launcher)
           this.size++
           void lane.launcher.ended.then(() => this.size--)
           this.give(lane)

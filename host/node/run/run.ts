@@ -3,12 +3,15 @@ import { constants } from 'node:os'
 import type { Writable } from 'node:stream'
 import * as is from '../checks'
 import { SandboxError, closedError, hasCode } from '../errors'
+import type { PolicyInForce } from '../policy'
 import type { Role } from '../roles/role'
 import type { Session } from '../session'
+import type { Denial } from '../types'
 import { type Frame, encode, frameNamed, one } from '../wire/codec'
 import type { Received, Sent } from '../wire/messages'
+import { Bridge } from './bridge'
 import { Input } from './input'
-import { type Lane, abandon } from './lane'
+import { Lane, abandon } from './lane'
 import { type RunOptions, type TerminalSize, checkSize, directoryOf, planOf } from './options'
 import { Output } from './output'
 import type { Pool } from './pool'
@@ -22,9 +25,10 @@ export interface RunHandle {
   cancel(signal?: NodeJS.Signals): void
 }
 
+type BeforeLaunch = (plan: Frame) => Promise<void>
+
 interface Planned {
   drafter: Role
-  request: Sent['plan_view']
   plan: Frame
   runId: string
 }
@@ -34,6 +38,7 @@ const checkSignal = is.rule(
   name => is.isText(name) && Object.hasOwn(constants.signals, name),
 )
 
+/** @internal */
 export class Run {
   readonly input: Input | undefined
   private readonly output: Output | undefined
@@ -60,7 +65,7 @@ export class Run {
     if (interactive || options.stdin !== undefined) this.input = new Input().on('error', fail)
     if (options.stdin !== undefined) this.input?.feed(options.stdin)
     if (options.onStdout ?? options.onStderr) this.output = new Output(options, fail)
-    this.ordinary = !this.input && !options.pty && !options.allowRead && !options.runtimes
+    this.ordinary = !this.input && !options.bridge && !options.pty && !options.allowRead && !options.runtimes
   }
 
   cancel(signal: NodeJS.Signals = 'SIGTERM'): void {
@@ -120,31 +125,64 @@ export class Run {
     this.checkWanted()
     session.notify('progress', { phase: 'surveying', owner: options.owner })
 
-    const lane = await this.pool.take(this.ordinary)
-    let planned: Planned, ended: Received['run_result'], sealing: Promise<Frame[]>
-    try {
-      ;[planned, ended] = await this.execute(lane, request)
-      sealing = planned.drafter.ask('seal_draft', { result: { ...ended, output: {}, errors: {} } })
-      this.input?.finish()
-      lane.spent = true
-      if (this.ordinary) this.pool.expect(planned.drafter, request)
-    } catch (error) {
-      this.pool.give(lane)
-      throw error
-    }
-    session.notify('progress', { phase: 'sealing', runId: ended.runId, owner: options.owner })
-    const sealed = await sealing.finally(() => this.pool.give(lane))
+    const result = await (options.bridge
+      ? this.onOwnLane(policy, request)
+      : this.onSharedLane(policy, request))
     if (this.output) await this.output.end()
-    return resultOf(session, policy, ended, sealed)
+    return result
   }
 
-  private async execute(lane: Lane, request: Sent['plan_view']): Promise<[Planned, Received['run_result']]> {
+  private async onSharedLane(policy: PolicyInForce, request: Sent['plan_view']): Promise<RunResult> {
+    const lane = await this.pool.take(this.ordinary)
+    try {
+      return await this.onLane(lane, policy, request)
+    } finally {
+      this.pool.give(lane)
+    }
+  }
+
+  private async onOwnLane(policy: PolicyInForce, request: Sent['plan_view']): Promise<RunResult> {
+    const { launcher, reader } = await this.session.crew.startBridgedLane()
+    const lane = new Lane(launcher)
+    const bridge = new Bridge(this.session, reader)
+    let denials: Denial[] = []
+    try {
+      const result = await this.onLane(lane, policy, request, plan => bridge.open(plan, policy))
+      denials = result.denials
+      return result
+    } finally {
+      lane.retire()
+      denials.push(...(await bridge.close()))
+    }
+  }
+
+  private async onLane(
+    lane: Lane,
+    policy: PolicyInForce,
+    request: Sent['plan_view'],
+    before?: BeforeLaunch,
+  ): Promise<RunResult> {
+    const [{ drafter }, ended] = await this.execute(lane, request, before)
+    this.input?.finish()
+    lane.spent = true
+    const sealed = drafter.ask('seal_draft', { result: { ...ended, output: {}, errors: {} } })
+    if (this.ordinary) this.pool.expect(drafter, request)
+    this.session.notify('progress', { phase: 'sealing', runId: ended.runId, owner: this.options.owner })
+    return resultOf(this.session, policy, ended, await sealed)
+  }
+
+  private async execute(
+    lane: Lane,
+    request: Sent['plan_view'],
+    before?: BeforeLaunch,
+  ): Promise<[Planned, Received['run_result']]> {
     if (lane.spent) lane.release()
     if (lane.preparing) await lane.preparing
     if (!this.ordinary) lane.dropSpare()
     for (let again = true; ; again = false) {
       const planned = await this.plan(lane, request, again)
       try {
+        if (before) await before(planned.plan)
         return [planned, await this.launch(lane, planned)]
       } catch (error) {
         const stale = hasCode(error, 'stale-view')
@@ -172,7 +210,7 @@ export class Run {
         throw verdict.reason
       }
       taken = runId === spare
-      return { drafter, request, plan, runId }
+      return { drafter, plan, runId }
     } catch (error) {
       if (spare) void abandon(drafter, spare)
       // It may have died while it was idle.

@@ -11,6 +11,7 @@ export const HEADER_BYTES = 4
 export const FRAME_MAX = 16 << 20
 const NANOSECONDS_PER_MS = 1e6
 const NO_BYTES = Buffer.alloc(0)
+const NO_HEADER = Buffer.alloc(HEADER_BYTES)
 
 const encoder = new Encoder()
 const decoder = new Decoder()
@@ -56,23 +57,30 @@ function pack(name: Name, body: Fields): Fields {
   return packed
 }
 
+function framed(...pieces: Uint8Array[]): Buffer {
+  const frame = Buffer.concat([NO_HEADER, ...pieces])
+  if (frame.length > HEADER_BYTES + FRAME_MAX)
+    throw new SandboxError('oversized-frame', `the request is larger than ${FRAME_MAX} bytes`)
+  frame.writeUInt32BE(frame.length - HEADER_BYTES)
+  return frame
+}
+
 /** A whole frame. No request has a time in it. */
 export function encode<N extends Name>(name: N, body: Sent[N]): Buffer {
-  const packed = encoder.encodeSharedRef([name, pack(name, body)])
-  if (packed.length > FRAME_MAX)
-    throw new SandboxError('oversized-frame', `the request is larger than ${FRAME_MAX} bytes`)
-  const frame = Buffer.allocUnsafe(HEADER_BYTES + packed.length)
-  frame.writeUInt32BE(packed.length)
-  frame.set(packed, HEADER_BYTES)
-  return frame
+  return framed(encoder.encodeSharedRef([name, pack(name, body)]))
 }
 
 /** A message whose only field is a received one, byte for byte. */
 export function encodeAround(name: Name, frame: Frame): Buffer {
-  const head = encoder.encode([name, { [tables[name][0]?.wire ?? '']: null }]).subarray(0, -1)
-  const whole = Buffer.concat([Buffer.alloc(HEADER_BYTES), head, frame.body])
-  whole.writeUInt32BE(whole.length - HEADER_BYTES)
-  return whole
+  const endingInNil = encoder.encodeSharedRef([name, { [tables[name][0]?.wire ?? '']: null }])
+  return framed(endingInNil.subarray(0, -1), frame.body)
+}
+
+/** One field of a received message, as a message of its own, with its 64-bit numbers whole. */
+export function encodeMember(name: Name, frame: Frame, field: string): Buffer {
+  const exactly = { useBigInt64: true }
+  const fields = new Decoder(exactly).decode(frame.body) as Fields
+  return framed(new Encoder(exactly).encodeSharedRef([name, fields[field] ?? {}]))
 }
 
 function textOf(value: unknown): string {
