@@ -97,9 +97,12 @@ static SB_RESULT settle_aborted(sb_pass *pass)
     return tree_remove(pass->session->shelf, store_name(pass->arena, &pass->record, pass->record.pass));
 }
 
-static SB_RESULT remove_source(const sb_pass *pass)
+static SB_RESULT remove_source(sb_pass *pass)
 {
     const sb_session *session = pass->session;
+    // Not every system removes what is still open.
+    os_close(&pass->source);
+    os_close(&pass->baselines);
     if (pass->record.source)
         return tree_remove(session->shelf, store_name(pass->arena, &pass->record, pass->record.source));
     return part_settle(pass);

@@ -8,11 +8,16 @@ LIBCRITERION := $(WINDOWS_LIBRARIES)/lib/libcriterion.a
 $(BUILD)/release/tests/%.o: tests/%.c mk/flags.mk | $(BUILD)/toolchain-found $(LIBCRITERION)
 	$(call compile,release)
 
+$(BUILD)/release/tests/unit/%.o: FLAGS_release += -include tests/unit/support/windows/posix.h
+
 # A role that a suite serves to the one that it tests.
 PEER_fswriter := journald
 
+UNIT_LISTED := $(addprefix tests/unit/,$(shell grep -o '^[a-z_/]*\.c' tests/unit/windows.txt))
+UNIT_LEFT_OUT := $(shell sed -n 's/^- \([^: ]*\).*/\1/p' tests/unit/windows.txt | paste -sd'|')
+
 # $(call unit_files,FOLDER): its windows/ folder, and those of its own files that tests/unit/windows.txt lists
-unit_files = $(filter $(1)/%,$(shell sed 's|^|tests/unit/|' tests/unit/windows.txt)) $(wildcard $(1)/windows/*.c)
+unit_files = $(filter $(1)/%,$(UNIT_LISTED)) $(wildcard $(1)/windows/*.c)
 UNIT_SUITES := $(filter-out support,$(foreach folder,$(wildcard tests/unit/*/),\
     $(if $(strip $(call unit_files,$(folder:/=))),$(notdir $(folder:/=)))))
 
@@ -21,11 +26,12 @@ $(BUILD)/release/unit/$(1).exe: \
         $(call objects,release,$(call unit_files,tests/unit/$(1)) $(call unit_files,tests/unit/support)) \
         $(call objects,release,$(call body_of,$(PEER_$(1)))) \
         $(call parts_of,release,$(filter-out common,$(patsubst host,ysb,$(1))))
-	$$(call link,release,$$(CRITERION))
+	$$(call link,release,$$(CRITERION) -Xlinker --wrap=errors_release)
 
 .PHONY: unit-$(1)
 unit-$(1): $(BUILD)/release/unit/$(1).exe
-	$(Q)$(WITH_WINE) sh scripts/unit.sh '$(1), under Wine' wine $$< $$(UNIT_OPTIONS)
+	$(Q)$(WITH_WINE) sh scripts/unit.sh '$(1), under Wine' wine $$< \
+	    --filter='!($(UNIT_LEFT_OUT))' $$(UNIT_OPTIONS)
 endef
 
 $(foreach suite,$(UNIT_SUITES),$(eval $(call unit_suite,$(suite))))

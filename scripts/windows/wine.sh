@@ -12,7 +12,7 @@ unset DISPLAY
 
 # Wine's own services must not inherit the command's output, whose reader would wait for them.
 wineserver --persistent=600 </dev/null >/dev/null 2>&1 || exec "$@"
-trap 'wineserver --kill; wineserver --wait' EXIT
+trap 'wineserver --kill; wineserver --wait; rm -rf "$WINEPREFIX"/drive_c/users/*/Temp/*' EXIT
 trap 'exit 130' INT TERM
 wine winecfg -v win10 </dev/null >/dev/null 2>&1
 "$@"

@@ -90,15 +90,16 @@ sb_error os_publish_replacing(os_dir dir, const char *from, const char *to)
     return SB_OK;
 }
 
-static SB_RESULT remove_at_close(os_handle entry, const char *name)
+static SB_RESULT remove_at_close(os_handle entry, const char *name, bool read_only)
 {
     FILE_DISPOSITION_INFORMATION doomed = {TRUE};
-    if (nt_set(entry, FileDispositionInformation, &doomed, sizeof doomed) == NT_CANNOT_DELETE) {
+    NTSTATUS status = nt_set(entry, FileDispositionInformation, &doomed, sizeof doomed);
+    if (status == NT_CANNOT_DELETE && read_only) {
         SB_TRY(os_set_mode(entry, 0644));
-        NT_TRY(nt_set(entry, FileDispositionInformation, &doomed, sizeof doomed), "remove", name);
-        return os_set_mode(entry, 0444); // for its other names
+        status = nt_set(entry, FileDispositionInformation, &doomed, sizeof doomed);
+        SB_TRY(os_set_mode(entry, 0444)); // for its other names
     }
-    NT_TRY(nt_set(entry, FileDispositionInformation, &doomed, sizeof doomed), "remove", name);
+    NT_TRY(status, "remove", name);
     return SB_OK;
 }
 
@@ -127,7 +128,7 @@ sb_error os_remove(os_dir dir, const char *name, os_kind kind)
     ULONG flags = DELETE_NOW_EVEN_READ_ONLY;
     NTSTATUS status = nt_set(entry, DISPOSITION_EX, &flags, sizeof flags);
     if (nt_is_unknown(status))
-        return remove_at_close(entry, name);
+        return remove_at_close(entry, name, basic.FileAttributes & FILE_ATTRIBUTE_READONLY);
     NT_TRY(status, "remove", name);
     return SB_OK;
 }

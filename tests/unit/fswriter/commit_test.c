@@ -49,7 +49,7 @@ Test(commit, names_every_conflict_and_changes_nothing)
     fixture_write("w/edited", "33");
     fixture_write("w/full/a", "3");
     fixture_write("saved", "1");
-    cr_assert(chmod("w/chmod", 0600) == 0 && unlink("w/deleted") == 0 && rename("saved", "w/replaced") == 0 &&
+    cr_assert(chmod("w/chmod", 0400) == 0 && unlink("w/deleted") == 0 && rename("saved", "w/replaced") == 0 &&
               rename("w/parent", "aside") == 0);
     fixture_mkdir("w/parent");
     const char *before = rig_tree();

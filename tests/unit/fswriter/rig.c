@@ -6,19 +6,16 @@
 #include "common/store/content.h"
 #include "common/store/tree.h"
 #include "fswriter/plan.h"
-#include "journald/journal.h"
+#include "tests/unit/fswriter/journal_peer.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 sb_writer writer = {.journal = {.input = OS_NONE, .output = OS_NONE}};
 sb_outcome outcome;
 size_t findings;
 
-static pid_t journald;
 static rig_hook journal_hook;
 static const char *distant_state, *last_draft;
 
@@ -42,10 +39,8 @@ static const sb_route journal_routes[] = {
 
 static void stop_journal(void)
 {
-    int status = 0;
     channel_close(&writer.journal);
-    cr_assert(!journald || (waitpid(journald, &status, 0) == journald && status == 0));
-    journald = 0;
+    cr_assert(peer_await());
 }
 
 void rig_restart_journal(rig_hook hook)
@@ -58,14 +53,7 @@ void rig_restart_journal(rig_hook hook)
     ASSERT_OK(os_pipe(&client.channel.input, &writer.journal.output));
     ASSERT_OK(os_pipe(&writer.journal.input, &client.channel.output));
     journal_hook = hook;
-    journald = fork();
-    if (journald == 0) {
-        channel_close(&writer.journal);
-        _exit(serve(&client.channel, journal_routes, &client, SB_OK));
-    }
-    channel_close(&client.channel);
-    os_close(&client.dir);
-    cr_assert_gt(journald, 0);
+    peer_start(client, journal_routes, &writer.journal);
 }
 
 static void open_site(const char *state)
@@ -131,9 +119,9 @@ static sb_change change_of(const char *word, const char *content)
     change.before = present_state(change.path);
     change.parent_inode = parent.inode;
     change.parent_birth = parent.birth;
-    if (word[size] == '=') {
+    if (word[size] == '=' || (word[size] == '>' && !os_has_symlinks)) {
         const char *copy = path_join(&fixture_arena, content, change.path);
-        fixture_write(copy, word + size + 1);
+        fixture_write(copy, word + size + (word[size] == '='));
         os_status status = fixture_status(copy);
         change.after = state_of(&status);
     } else if (word[size] == '>') {
@@ -157,7 +145,9 @@ void rig_draft(const char *words)
     sb_draft_header header = {.info = {last_draft, "01", .created = os_now(), .changes = changes.count},
                               .workspace_id = writer.site.workspace_id,
                               .boot_id = os_boot_id()};
-    ASSERT_OK(change_set_write(fixture_open(draft), &header, changes));
+    OS_SCOPED os_dir dir = OS_NONE;
+    ASSERT_OK(os_open_root(draft, &dir));
+    ASSERT_OK(change_set_write(dir, &header, changes));
 }
 
 // The replies go through a file, so that they are decoded as a host would.
@@ -228,6 +218,7 @@ static void describe_directory(const char *path, sb_texts *words)
         const char *mark = entry->kind == OS_FILE ? "=" : entry->kind == OS_SYMLINK ? ">" : "/";
         const char *rest =
             entry->kind == OS_FILE ? fixture_read(in_workspace(inner)) : present_state(inner).target;
+        mark = entry->kind == OS_FILE && *rest == '>' ? "" : mark;
         SB_PUSH(&fixture_arena, words, arena_format(&fixture_arena, "%s%s%s", inner, mark, rest));
         if (entry->kind == OS_DIRECTORY)
             describe_directory(inner, words);

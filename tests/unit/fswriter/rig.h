@@ -23,6 +23,7 @@ typedef sb_error (*rig_hook)(sb_transaction *record);
 void rig_restart_journal(rig_hook hook);
 
 // Seals a draft against the workspace as it is. Words in tree order: PATH=TEXT, PATH/, PATH>TARGET, -PATH.
+// Where there are no symlinks, a file stands for one.
 void rig_draft(const char *words);
 SB_RESULT rig_commit_as(sb_commit_draft request);
 SB_RESULT rig_commit(void);

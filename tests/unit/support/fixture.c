@@ -1,57 +1,36 @@
 #include "tests/unit/support/fixture.h"
 
-#include "common/os/process.h"
 #include "common/os/stream.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
+#include "tests/unit/support/system.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { NOBODY = 65534 };
 
 sb_arena fixture_arena;
 const char *fixture_path;
 os_dir fixture_dir = OS_NONE;
 
 static SB_LIST(os_handle) handles;
-static bool dropped_root;
 
 void fixture_begin(void)
 {
-    const char *temporary = os_variable("TMPDIR");
-    char *made = arena_format(&fixture_arena, "%s/ysb-unit-XXXXXX", temporary ? temporary : "/tmp");
-    cr_assert_not_null(mkdtemp(made));
-    ASSERT_OK(os_resolve(&fixture_arena, made, &fixture_path));
+    ASSERT_OK(os_resolve(&fixture_arena, system_enter_new_directory(), &fixture_path));
     ASSERT_OK(os_open_root(fixture_path, &fixture_dir));
-    cr_assert_eq(chdir(fixture_path), 0);
-    umask(022);
 }
 
 void fixture_end(void)
 {
-    // A change of user makes a process undumpable, and the leak checker has to trace it.
-    if (dropped_root && (seteuid(0) < 0 || prctl(PR_SET_DUMPABLE, 1) < 0))
-        abort();
+    bool removable = system_leave_directory();
     SB_EACH(handle, handles)
         os_close(handle);
     OS_SCOPED os_dir above = OS_NONE;
     ASSERT_OK(os_open_above(fixture_dir, &above));
-    ASSERT_OK(tree_remove(above, path_name(fixture_path)));
+    sb_error error = tree_remove(above, path_name(fixture_path));
+    ASSERT_OK(removable ? error : SB_OK);
     os_close(&fixture_dir);
     arena_release(&fixture_arena);
     errors_release();
-}
-
-void fixture_drop_root(void)
-{
-    dropped_root = geteuid() == 0;
-    if (dropped_root)
-        cr_assert(chown(fixture_path, NOBODY, (gid_t)-1) == 0 && seteuid(NOBODY) == 0);
 }
 
 void fixture_mkdir(const char *path)
@@ -59,7 +38,7 @@ void fixture_mkdir(const char *path)
     if (!*path || fixture_status(path).kind != OS_ABSENT)
         return;
     fixture_mkdir(path_parent(&fixture_arena, path));
-    cr_assert_eq(mkdir(path, 0755), 0, "cannot create %s", path);
+    system_make_directory(path);
 }
 
 void fixture_write_bytes(const char *path, sb_bytes content)
@@ -101,20 +80,10 @@ os_status fixture_status(const char *path)
 
 os_handle fixture_open(const char *path)
 {
-    os_handle handle = open(path, O_RDONLY | O_CLOEXEC);
+    os_handle handle = system_open(path);
     cr_assert_neq(handle, OS_NONE, "cannot open %s", path);
     SB_PUSH(&fixture_arena, &handles, handle);
     return handle;
-}
-
-size_t fixture_open_handles(void)
-{
-    SB_SCOPED_ARENA arena = {0};
-    OS_SCOPED os_dir dir = OS_NONE;
-    os_entries entries = {0};
-    ASSERT_OK(os_open_root("/proc/self/fd", &dir));
-    ASSERT_OK(os_list(&arena, dir, &entries));
-    return entries.count;
 }
 
 const char *fixture_repeat(const char *text, size_t times)
