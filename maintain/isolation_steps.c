@@ -70,7 +70,7 @@ sb_error step_outside_read(sb_trial *trial)
     SB_TRY(trial_expect_only_outside(trial, "read", path, "a run read a file outside the workspace"));
     SB_TRY(trial_write(in_home, TRIAL_TEXT));
     SB_TRY(trial_expect_only_outside(trial, "read", in_home, "a run read a file in the home directory"));
-    return trial_expect_only_outside(trial, "find", trial_outside(trial, "state/journal"),
+    return trial_expect_only_outside(trial, "list", trial_outside(trial, "state/journal"),
                                      "a run saw into the state root");
 }
 
@@ -81,7 +81,9 @@ sb_error step_hidden_file(sb_trial *trial)
     SB_TRY(trial_control(trial, "find", path));
     SB_TRY(trial_expect(trial, (trial_run){"find", {"plain"}}, PROBE_SUCCEEDED,
                         "a run cannot find a plain file"));
-    return trial_expect(trial, (trial_run){"find", {".env"}}, PROBE_FAILED, "a run saw .env");
+    SB_TRY(trial_expect(trial, (trial_run){"find", {".env"}}, PROBE_FAILED, "a run saw .env"));
+    // Where the view is elsewhere, this path leads to the real one.
+    return trial_expect_only_outside(trial, "read", path, "a run read .env");
 }
 
 sb_error step_environment(sb_trial *trial)

@@ -22,6 +22,12 @@ static bool can_find(const char *path)
     return !os_status_at(OS_NONE, path, &status) && status.kind != OS_ABSENT;
 }
 
+static bool can_list(const char *path)
+{
+    OS_SCOPED os_dir dir = OS_NONE;
+    return !os_open_root(path, &dir);
+}
+
 static bool can_read(const char *path)
 {
     SB_SCOPED_BUFFER content = {0};
@@ -50,13 +56,8 @@ static bool can_linger(const char *path)
 }
 
 static const probe_action actions[] = {
-    {"find", can_find},
-    {"read", can_read},
-    {"write", can_write},
-    {"variable", has_variable},
-    {"connect", can_connect},
-    {"linger", can_linger, true},
-    {0},
+    {"find", can_find},         {"list", can_list},       {"read", can_read},           {"write", can_write},
+    {"variable", has_variable}, {"connect", can_connect}, {"linger", can_linger, true}, {0},
 };
 
 static void perform(const probe_action *action, char **operands)

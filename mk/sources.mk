@@ -5,7 +5,7 @@ PROGRAMS := $(ROLES) ysb ysb-bridge
 
 # A program's main.c is in its first folder.
 FOLDERS_drafter := launcher/draft launcher/draft/copy launcher/draft/git launcher/draft/named launcher
-FOLDERS_launcher := launcher/run launcher
+FOLDERS_launcher := launcher/run launcher/run/fence launcher
 FOLDERS_fsreader := fsreader fsreader/read fsreader/bridge
 FOLDERS_fswriter := fswriter
 FOLDERS_journald := journald journald/operations

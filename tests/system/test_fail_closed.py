@@ -5,17 +5,8 @@ import json
 import os
 
 import pytest
+from support import systems
 from support.box import ROLES
-
-# The limit belongs to the new namespace, so the host's own is not touched.
-NO_NAMESPACES = [
-    "unshare",
-    "--map-root-user",
-    "sh",
-    "-ec",
-    'echo 0 > /proc/sys/user/max_user_namespaces; "$@"',
-    "sh",
-]
 
 
 def assert_does_not_run(box, code, cause, *flags, **options):
@@ -88,8 +79,10 @@ def test_an_altered_writer_commits_nothing(box):
     assert "fswriter" in box.refused("component", "commit", code=1)["message"]
 
 
-def test_refused_user_namespace(box):
-    assert_does_not_run(box, "isolation", "namespace", under=NO_NAMESPACES)
+def test_refused_user_namespace_and_no_way_to_do_without(box):
+    assert_does_not_run(
+        box, "isolation", "namespace", under=[*systems.WITHOUT_FENCE, *systems.WITHOUT_NAMESPACES]
+    )
 
 
 @pytest.mark.parametrize("setup", ["touch state", "mkdir -m 555 state", "ln -s state state"])

@@ -5,6 +5,7 @@ import json
 import shutil
 
 import pytest
+from support import systems
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +31,8 @@ def failure(box, step, cause=None, **options):
 
 def in_own_namespace(script):
     """What the script mounts or sets is seen only by the product that it starts."""
-    return ["unshare", "--map-root-user", "--mount", "sh", "-ec", f'{script}; exec "$@"', "sh"]
+    space = ["unshare", "--map-root-user", "--mount", "sh", "-ec", f'{script}; exec "$@"', "sh"]
+    return [*systems.WITHOUT_FENCE, *space]
 
 
 def failing(calls, error):

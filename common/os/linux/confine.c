@@ -1,5 +1,6 @@
 #include "common/os/confine.h"
 
+#include "common/os/linux/fence_mark.h"
 #include "common/os/linux/landlock.h"
 #include "common/os/linux/native.h"
 #include "common/os/linux/seccomp.h"
@@ -80,5 +81,5 @@ sb_error os_confine(os_role role, const os_grant *grants, size_t count)
 
 bool os_inside_sandbox(void)
 {
-    return access(LINUX_SANDBOX_MARK, F_OK) == 0;
+    return access(LINUX_SANDBOX_MARK, F_OK) == 0 || (prctl(FENCE_QUESTION) < 0 && errno == FENCE_ANSWER);
 }

@@ -4,8 +4,9 @@
 #include "common/os/handle.h"
 
 typedef enum {
-    LANDLOCK_READ,   // read and list
-    LANDLOCK_RUN,    // that, and execute
+    LANDLOCK_READ, // read and list
+    LANDLOCK_RUN,  // that, and execute
+    LANDLOCK_LIST,
     LANDLOCK_MANAGE, // read, and write files, directories, links and removal marks
     LANDLOCK_DEVICE, // read and write what is there
     LANDLOCK_PRUNE,  // remove empty directories
@@ -19,7 +20,7 @@ typedef struct {
 } landlock_set;
 
 // The first ABI refuses every rename between directories, whatever the rules.
-enum { LANDLOCK_ABI_WITH_RENAMES = 2, LANDLOCK_ABI_WITH_SOCKETS = 9 };
+enum { LANDLOCK_ABI_WITH_RENAMES = 2, LANDLOCK_ABI_WITH_SIGNALS = 6, LANDLOCK_ABI_WITH_SOCKETS = 9 };
 
 // 0 if the kernel has no Landlock.
 long landlock_abi(void);

@@ -63,7 +63,7 @@ typedef struct {
 
 // Brings it up to date. Given NULL, takes one that no other run is using; that has to be released even if
 // this fails. The view keeps its identity unless it had to be thrown away.
-SB_RESULT copy_fill(copy_store *store, const copy_source *source, sb_copy **copy);
+SB_RESULT copy_fill(copy_store *store, const copy_source *source, sb_copy **filled);
 // From now on a command may change the view.
 void copy_lend(sb_copy *copy);
 // Once the command is dead. `content` is the draft's, and empty.
@@ -71,5 +71,5 @@ SB_RESULT copy_harvest(sb_copy *copy, os_dir content);
 // Adds the harvest's leavings to a listing of the content, and keeps it in order.
 void copy_add_leavings(sb_arena *arena, const sb_copy *copy, const char *path, os_entries *entries);
 // Keeps it for another run if it is whole. Leaves NULL behind, and accepts it.
-void copy_release(copy_store *store, sb_copy **copy);
+void copy_release(copy_store *store, sb_copy **released);
 void copy_store_release(copy_store *store);

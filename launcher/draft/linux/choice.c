@@ -1,5 +1,6 @@
 // Whether an overlay can be mounted on the workspace, as far as can be told without trying.
 #include "common/os/linux/native.h"
+#include "common/os/linux/spaces.h"
 #include "common/os/volume.h"
 #include "common/paths/path.h"
 #include "launcher/draft/layer.h"
@@ -31,7 +32,8 @@ static bool can_hold_upper_layer(os_dir drafts)
 layer_facts layer_examine(os_dir drafts)
 {
     return (layer_facts){.mounts = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC),
-                         .no_overlay = !can_hold_upper_layer(drafts)};
+                         .no_overlay =
+                             !can_hold_upper_layer(drafts) || spaces_check_use() || spaces_check_creation()};
 }
 
 // The list spells a space, tab, newline or backslash in octal.

@@ -12,9 +12,6 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-// Private and writable, and unlike /tmp not a place that scripts empty.
-#define ADDRESS "/dev/shm/.ycode-sandbox-bridge"
-
 enum { EVENTS_MAX = 64, PIECE = 256 * 1024, REQUESTS_PIECE = 16 * 1024, STREAM_BUFFER = 1 << 20 };
 
 // What an event is about, if not a client.
@@ -25,26 +22,27 @@ static int watch(const init_bridge *bridge, int change, os_handle handle, uint32
     return epoll_ctl((int)bridge->events, change, (int)handle, &(struct epoll_event){events, {.ptr = about}});
 }
 
-sb_error bridge_begin(sb_arena *arena, const sb_bridge_limits *limits, sb_texts *environment,
-                      init_bridge **bridge)
+sb_error bridge_begin(sb_arena *arena, const sb_bridge_limits *limits, const char *clients, const char *place,
+                      sb_texts *environment, init_bridge **bridge)
 {
     init_bridge *self = *bridge = SB_NEW(arena, init_bridge, 1);
     self->relay.limits = *limits;
     self->due = INT64_MAX;
     self->accepting = true;
-    struct sockaddr_un address = {AF_UNIX, ADDRESS};
-    LINUX_TRY(self->events = epoll_create1(EPOLL_CLOEXEC), "watch", ADDRESS);
+    struct sockaddr_un address = {AF_UNIX};
+    (void)snprintf(address.sun_path, sizeof address.sun_path, "%s", place);
+    LINUX_TRY(self->events = epoll_create1(EPOLL_CLOEXEC), "watch", place);
     LINUX_TRY(self->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "create",
-              ADDRESS);
-    LINUX_TRY(bind(self->listener, (struct sockaddr *)&address, sizeof address), "create", ADDRESS);
-    LINUX_TRY(listen(self->listener, SOMAXCONN), "listen at", ADDRESS);
-    LINUX_TRY(watch(self, EPOLL_CTL_ADD, self->listener, EPOLLIN, &listener_tag), "watch", ADDRESS);
+              place);
+    LINUX_TRY(bind(self->listener, (struct sockaddr *)&address, sizeof address), "create", place);
+    LINUX_TRY(listen(self->listener, SOMAXCONN), "listen at", place);
+    LINUX_TRY(watch(self, EPOLL_CTL_ADD, self->listener, EPOLLIN, &listener_tag), "watch", place);
     for (int stream = STREAM_FROM_READER; stream <= STREAM_TO_READER; stream++)
         LINUX_TRY(fcntl(stream, F_SETFL, O_NONBLOCK), "use", "the stream of the bridge's fsreader");
     LINUX_TRY(watch(self, EPOLL_CTL_ADD, STREAM_FROM_READER, EPOLLIN, &from_reader_tag), "watch",
               "the stream of the bridge's fsreader");
     fcntl(STREAM_FROM_READER, F_SETPIPE_SZ, STREAM_BUFFER); // only for speed
-    *environment = bridge_environment(arena, *environment, BRIDGE_CLIENTS, ADDRESS, ':');
+    *environment = bridge_environment(arena, *environment, clients, BRIDGE_ADDRESS, ':');
     return SB_OK;
 }
 
@@ -71,6 +69,7 @@ static bool admit(init_bridge *bridge)
     char process[64];
     getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
     setsockopt(connection, SOL_SOCKET, SO_SNDBUF, &(int){STREAM_BUFFER}, sizeof(int));
+    peer.pid = peer.pid == getpid() ? 0 : peer.pid; // in a fence, init connects for its clients
     name_process(peer.pid, process, sizeof process);
     bridge_client *client = bridge_relay_join(&bridge->relay, (uint64_t)peer.pid, process);
     if (!client)

@@ -1,6 +1,8 @@
 #include "launcher/run/linux/command.h"
 
 #include "common/os/linux/native.h"
+#include "launcher/run/fence/linux/broker.h"
+#include "launcher/run/fence/linux/family.h"
 #include "launcher/run/linux/intercept.h"
 #include "launcher/run/linux/usage.h"
 
@@ -18,6 +20,7 @@ enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, BY_SIGNAL = 128, STACK_SIZE = 64 *
 typedef struct {
     const sb_view_plan *plan;
     const os_handle *streams;
+    const sb_fence *fence;
     os_handle listener;
     int failure;
 } start_order;
@@ -31,10 +34,12 @@ static int execute(void *argument)
     for (int number = 1; number < NSIG; number++)
         (void)signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    // It shares init's descriptors just long enough to leave this one there.
-    order->listener = intercept_begin(order->plan->foreign_files);
     // A session of its own cuts it off from the caller's terminal.
-    if (unshare(CLONE_FILES) == 0 && setsid() >= 0 && dup2(order->streams[0], 0) == 0 &&
+    bool ready = setsid() >= 0;
+    // It shares init's descriptors just long enough to leave this one there.
+    order->listener = order->fence ? fence_enter(order->fence) : intercept_begin(order->plan->foreign_files);
+    ready = ready && (!order->fence || order->listener != OS_NONE);
+    if (ready && unshare(CLONE_FILES) == 0 && dup2(order->streams[0], 0) == 0 &&
         dup2(order->streams[1], 1) == 1 && dup2(order->streams[2], 2) == 2 && close_range(3, ~0U, 0) == 0 &&
         (!order->plan->pty || ioctl(0, TIOCSCTTY, 0) == 0))
         execvp(order->plan->argv.items[0], (char *const *)order->plan->argv.items);
@@ -51,6 +56,9 @@ static SB_RESULT start(sb_arena *arena, start_order *order, pid_t *command)
     *command = clone(execute, (char *)arena_alloc(arena, size) + size,
                      CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, order);
     LINUX_TRY(*command, "start", "the command");
+    errno = order->failure;
+    if (order->fence && order->listener == OS_NONE)
+        return fence_refused(order->fence, linux_error("supervise", "the command's system calls"));
     return SB_OK;
 }
 
@@ -84,25 +92,38 @@ typedef struct {
     int status;
 } supervision;
 
+enum { CALL, BRIDGE, DEATH, LAUNCHER };
+
+static int look_past_calls(const os_handle *streams)
+{
+    int other = -1;
+    sb_ignore(os_wait_readable(streams + DEATH, 2, 0, &other));
+    return other < 0 ? CALL : DEATH + other;
+}
+
 // Polling takes at most a fiftieth of a core.
 static SB_RESULT await(supervision *self, sb_arena *arena, sb_denial *denial)
 {
-    enum { CALL, BRIDGE, DEATH, LAUNCHER };
     init_bridge *bridge = self->bridge;
     os_handle streams[] = {self->order->listener, bridge ? bridge->events : OS_NONE, self->deaths,
                            self->launcher->input};
-    unsigned bridge_turns = 0;
+    const sb_fence *fence = self->order->fence;
+    unsigned bridge_turns = 0, call_turns = 0;
     for (int64_t poll_at = os_elapsed() + POLL_PERIOD; !denial->code;) {
         int64_t due = bridge ? SB_MIN(poll_at, bridge->due) : poll_at;
         int ready = LAUNCHER, timeout = (int)(SB_MAX(due - os_elapsed(), 0) / SB_MILLISECOND) + 1;
         if (!channel_has_unread(self->launcher))
             SB_TRY(os_wait_readable(streams, SB_COUNT(streams), timeout, &ready));
+        // Processes that never stop calling must not hide the command's end.
+        if (ready == CALL && ++call_turns % 64 == 0)
+            ready = look_past_calls(streams);
         if (ready == DEATH && reaped(self->deaths, self->command, &self->status))
             break;
         // Each gets its turn, however busy the other is.
         if (bridge && ready == BRIDGE && streams[CALL] != OS_NONE && ++bridge_turns % 8 == 0)
             SB_TRY(os_wait_readable(streams, 1, 0, &ready));
-        if (ready == CALL && !intercept_serve(self->order->listener))
+        if (ready == CALL &&
+            !(fence ? broker_serve(streams[CALL], fence->own) : intercept_serve(streams[CALL])))
             streams[CALL] = OS_NONE;
         if (ready == LAUNCHER)
             SB_TRY(pass_signal_on(self->launcher, self->command));
@@ -111,7 +132,7 @@ static SB_RESULT await(supervision *self, sb_arena *arena, sb_denial *denial)
             *denial = bridge_serve(bridge);
         if (now >= poll_at && !denial->code) {
             errors_release();
-            *denial = usage_check(arena, self->order->plan);
+            *denial = usage_check(arena, self->order->plan, fence);
             poll_at = now + SB_MAX(POLL_PERIOD, (os_elapsed() - now) * 50);
         }
     }
@@ -128,7 +149,7 @@ static void end_the_rest(void)
 }
 
 sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle streams[3], sb_channel *launcher,
-                     init_bridge *bridge, sb_run_result *result)
+                     init_bridge *bridge, const sb_fence *fence, sb_run_result *result)
 {
     sigset_t children;
     sigemptyset(&children);
@@ -138,14 +159,17 @@ sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle stream
     OS_SCOPED os_handle deaths = OS_NONE;
     SB_TRY(linux_opened(signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC), "a stream of signals", &deaths));
 
-    start_order order = {plan, streams, OS_NONE, 0};
+    start_order order = {plan, streams, fence, OS_NONE, 0};
     supervision watched = {&order, 0, deaths, launcher, bridge, 0};
     SB_TRY(start(arena, &order, &watched.command));
     // A reader sees the end of a pipe when the command closes it. A terminal has to stay open.
     for (int i = plan->pty ? 1 : 0; i < 3; i++)
         os_close(&streams[i]);
     sb_error error = await(&watched, arena, &result->denial);
-    end_the_rest();
+    if (fence)
+        family_end();
+    else
+        end_the_rest();
     if (bridge && !error && !result->denial.code)
         result->denial = bridge_end(bridge);
     int status = result->denial.code ? SIGKILL : watched.status;

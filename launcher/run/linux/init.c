@@ -2,6 +2,7 @@
 
 #include "common/os/linux/native.h"
 #include "common/wire/serve.h"
+#include "launcher/run/fence/linux/fence.h"
 #include "launcher/run/linux/command.h"
 #include "launcher/run/linux/leftovers.h"
 #include "launcher/run/linux/namespaces.h"
@@ -26,51 +27,70 @@ static SB_RESULT prepare(const init_order *order, sb_root *root)
     return namespaces_start_loopback();
 }
 
-static SB_RESULT furnish(init_order *order, sb_root *root, const sb_view_plan *plan)
+// One of the two.
+typedef struct {
+    sb_root *root;
+    sb_fence *fence;
+} enclosure;
+
+static SB_RESULT furnish(init_order *order, enclosure space, const sb_view_plan *plan)
 {
-    SB_TRY(error_wrap(root_enter(root, plan), SB_ISOLATION, "the view cannot be built"));
+    if (space.root)
+        SB_TRY(error_wrap(root_enter(space.root, plan), SB_ISOLATION, "the view cannot be built"));
     if (plan->pty)
         SB_TRY(terminal_open(plan, order));
     os_close(&order->hand_over);
-    return error_wrap(restrict_to_view(order->site, plan), SB_ISOLATION, "the command cannot be confined");
+    return error_wrap(space.root ? restrict_to_view(order->site, plan) : fence_furnish(space.fence, plan),
+                      SB_ISOLATION, "the command cannot be confined");
 }
 
 // Nothing is looked up in a waiting view, so its command still finds the workspace as it is then.
-static SB_RESULT await_command(init_order *order, sb_root *root, sb_channel *launcher, sb_message *message)
+static SB_RESULT await_command(init_order *order, enclosure space, sb_channel *launcher, sb_message *message)
 {
-    sb_error error = furnish(order, root, message->body);
+    sb_error error = furnish(order, space, message->body);
     if (error)
         return error_wrap(error, SB_STALE_VIEW, "no view is ready for this run");
-    root_remember_masks(root);
+    if (space.root)
+        root_remember_masks(space.root);
     order->waited = true;
     SB_TRY(channel_receive(launcher, &order->site->arena, SB_ALLOWED(view_plan_schema), message));
-    return root_check_masks(root, message->body);
+    return space.root ? root_check_masks(space.root, message->body) : fence_check(space.fence, message->body);
 }
 
-static SB_RESULT run(init_order *order, sb_root *root, sb_channel *launcher, sb_run_result *result)
+static SB_RESULT begin_bridge(const init_order *order, const sb_fence *fence, sb_view_plan *plan,
+                              init_bridge **bridge)
+{
+    const char *place = BRIDGE_ADDRESS;
+    if (!order->bridge_clients)
+        return error_new(SB_USAGE, "a run with the bridge needs a launcher that was started for it");
+    if (fence)
+        SB_TRY(fence_place_for_bridge(fence, &place));
+    return bridge_begin(&order->site->arena, &plan->bridge.limits,
+                        fence ? order->bridge_clients : BRIDGE_CLIENTS, place, &plan->environment, bridge);
+}
+
+static SB_RESULT run(init_order *order, enclosure space, sb_channel *launcher, sb_run_result *result)
 {
     sb_arena *arena = &order->site->arena;
     sb_message message;
     SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(view_plan_schema), &message));
     const sb_view_plan *plan = message.body;
-    SB_TRY(plan->argv.count ? furnish(order, root, plan) : await_command(order, root, launcher, &message));
-    plan = message.body;
-    if (chdir(plan->directory) < 0)
-        return error_wrap(linux_error("enter", plan->directory), SB_WORKSPACE,
+    SB_TRY(plan->argv.count ? furnish(order, space, plan) : await_command(order, space, launcher, &message));
+    sb_view_plan aimed = *(const sb_view_plan *)message.body;
+    if (space.fence)
+        fence_aim(space.fence, &aimed);
+    if (chdir(aimed.directory) < 0)
+        return error_wrap(linux_error("enter", aimed.directory), SB_WORKSPACE,
                           "the directory is not in the view");
-
-    sb_view_plan aimed = *plan;
     init_bridge *bridge = NULL;
-    if (*plan->bridge.run_id && !order->bridge_clients)
-        return error_new(SB_USAGE, "a run with the bridge needs a launcher that was started for it");
-    if (*plan->bridge.run_id)
-        SB_TRY(bridge_begin(arena, &plan->bridge.limits, &aimed.environment, &bridge));
+    if (*aimed.bridge.run_id)
+        SB_TRY(begin_bridge(order, space.fence, &aimed, &bridge));
 
     // Nothing runs until the journal has the run.
     SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(done_schema), &message));
     umask(order->caller_umask);
-    SB_TRY(command_run(arena, &aimed, order->streams, launcher, bridge, result));
-    result->notes = leftovers_describe(arena, order->site->home);
+    SB_TRY(command_run(arena, &aimed, order->streams, launcher, bridge, space.fence, result));
+    result->notes = leftovers_describe(arena, space.fence ? space.fence->home : order->site->home);
     return SB_OK;
 }
 
@@ -82,9 +102,14 @@ int init_main(init_order *order)
     close_range(3, STREAM_COMMAND + 2, 0);
     sb_channel launcher = channel_open("the launcher", order->launcher, order->launcher);
     sb_root root;
+    sb_fence fence;
+    enclosure space = order->no_namespaces ? (enclosure){.fence = &fence} : (enclosure){.root = &root};
     sb_run_result result = {0};
-    sb_error error = prepare(order, &root);
-    error = error ? namespaces_refused(error) : run(order, &root, &launcher, &result);
+    sb_error error = space.fence ? fence_begin(order, &fence) : prepare(order, &root);
+    if (!error)
+        error = run(order, space, &launcher, &result);
+    else if (space.root)
+        error = namespaces_refused(error);
     for (size_t i = 0; i < SB_COUNT(order->streams); i++)
         os_close(&order->streams[i]);
     if (!error)

@@ -15,6 +15,7 @@ typedef struct {
     bool errors_apart;          // its errors go to their pipe even when it has a terminal
     bool waited;                // the view was built ahead of its command
     const char *bridge_clients; // outside; NULL unless the launcher has streams to the bridge
+    sb_error no_namespaces;     // why there are none; then the sandbox is a fence
 } init_order;
 
 int init_main(init_order *order);

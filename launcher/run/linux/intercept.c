@@ -6,23 +6,18 @@
 #include "common/paths/path.h"
 #include "launcher/run/linux/adopt.h"
 #include "launcher/run/linux/lift.h"
+#include "launcher/run/linux/notices.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/openat2.h>
 #include <linux/seccomp.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 
-// Newer than the headers that we build with. The first keeps a signal from interrupting a call that
-// we have taken up; the second switches to init on the same core.
-#define WAIT_KILLABLE (1UL << 5)
-#define SET_FLAGS SECCOMP_IOW(4, __u64)
-enum { SYNCHRONOUS_WAKE_UP = 1, HOPS_MAX = 40 };
+enum { HOPS_MAX = 40 };
 
 // A path in a call, as init reaches it.
 typedef struct {
@@ -37,25 +32,12 @@ static bool watches_writes;
 os_handle intercept_begin(bool writes)
 {
     watches_writes = writes;
-    const struct sock_fprog *filter = writes ? &seccomp_writes : &seccomp_renames;
-    unsigned long flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
-    long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE, filter);
-    if (listener < 0 && errno == EINVAL)
-        listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, filter);
-    if (listener >= 0)
-        ioctl((int)listener, SET_FLAGS, SYNCHRONOUS_WAKE_UP);
-    return listener < 0 ? OS_NONE : listener;
+    return notices_begin(writes ? &seccomp_writes : &seccomp_renames);
 }
 
 static bool read_path(pid_t caller, uint64_t address, call_path *end)
 {
-    // In two pieces, since the page after the text's own may not be there.
-    size_t first = PATH_MAX - address % PATH_MAX;
-    struct iovec local = {end->path, PATH_MAX};
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses in another process
-    struct iovec remote[] = {{(void *)address, first}, {(void *)(address + first), PATH_MAX - first}};
-    ssize_t got = process_vm_readv(caller, &local, 1, remote, 2, 0);
-    if (got <= 0 || !memchr(end->path, 0, (size_t)got))
+    if (!notices_read_path(caller, address, end->path))
         return false;
     for (size_t size = strlen(end->path); size > 1 && end->path[size - 1] == '/';)
         end->path[--size] = 0;
@@ -145,12 +127,10 @@ static bool attempt_rename(const struct seccomp_notif *call, call_path *from, ca
 
 bool intercept_serve(os_handle listener)
 {
-    struct pollfd state = {listener, POLLIN, 0};
-    if (poll(&state, 1, 0) <= 0 || !(state.revents & POLLIN))
-        return !(state.revents & POLLHUP);
-    struct seccomp_notif call = {0};
-    if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
-        return true;
+    struct seccomp_notif call;
+    bool more;
+    if (!notices_take(listener, &call, &more))
+        return more;
     call_path from, to;
     from.parent = to.parent = OS_NONE;
     bool renames =

@@ -20,21 +20,24 @@ sb_texts namespaces_names(void)
     return (sb_texts){names, SB_COUNT(names), SB_COUNT(names)};
 }
 
-sb_error namespaces_fork(pid_t *child, os_handle *handle)
+sb_error namespaces_fork(bool wanted, pid_t *child, os_handle *handle)
 {
     int descriptor = -1;
-    *child = (pid_t)syscall(SYS_clone, SPACES | CLONE_PIDFD | SIGCHLD, NULL, &descriptor, NULL, NULL);
+    *child = (pid_t)syscall(SYS_clone, (wanted ? SPACES : 0) | CLONE_PIDFD | SIGCHLD, NULL, &descriptor, NULL,
+                            NULL);
     *handle = descriptor;
+    if (*child < 0 && !wanted)
+        return linux_error("start", "init");
     if (*child < 0 && errno == ENOSPC)
         return namespaces_refused(
             error_native(SB_LIMIT, "create", "namespaces", ENOSPC, "No more are allowed"));
     return *child < 0 ? namespaces_refused(linux_error("create", "namespaces")) : SB_OK;
 }
 
-bool namespaces_fork_into(os_dir group, pid_t *child, os_handle *handle)
+bool namespaces_fork_into(bool wanted, os_dir group, pid_t *child, os_handle *handle)
 {
     int descriptor = -1;
-    struct clone_args how = {.flags = SPACES | CLONE_PIDFD | CLONE_INTO_CGROUP,
+    struct clone_args how = {.flags = (wanted ? SPACES : 0) | CLONE_PIDFD | CLONE_INTO_CGROUP,
                              .pidfd = (uintptr_t)&descriptor,
                              .exit_signal = SIGCHLD,
                              .cgroup = (uint64_t)group};

@@ -73,17 +73,24 @@ static SB_RESULT drop_capabilities(void)
 {
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
     struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
-    LINUX_TRY(prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED), "drop", "capabilities");
+    // Only a process with capabilities may. Without new privileges, even root regains none by executing.
+    if (prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED) < 0 && errno != EPERM)
+        return linux_error("drop", "capabilities");
     LINUX_TRY(syscall(SYS_capset, &header, none), "drop", "capabilities");
     return SB_OK;
 }
 
+sb_error restrict_rights(uint64_t processes)
+{
+    SB_TRY(limit_processes(processes));
+    SB_TRY(drop_capabilities());
+    return seccomp_enforce(&seccomp_command);
+}
+
 sb_error restrict_to_view(const sb_site *site, const sb_view_plan *plan)
 {
-    SB_TRY(limit_processes(plan->processes));
     SB_TRY(seccomp_forbid_new_privileges());
     if (restrict_landlock_abi())
         SB_TRY(keep_to_view(site, plan));
-    SB_TRY(drop_capabilities());
-    return seccomp_enforce(&seccomp_command);
+    return restrict_rights(plan->processes);
 }

@@ -8,3 +8,5 @@
 SB_RESULT restrict_to_view(const sb_site *site, const sb_view_plan *plan);
 // The Landlock ABI that a command runs under; 0 where the kernel's cannot be used.
 long restrict_landlock_abi(void);
+// The part of that which is not about files. Needs no_new_privs.
+SB_RESULT restrict_rights(uint64_t processes);

@@ -6,6 +6,7 @@
 #include "common/paths/path.h"
 #include "launcher/linux/system_trees.h"
 #include "launcher/run/linux/credentials.h"
+#include "launcher/run/linux/exposure.h"
 #include "launcher/run/linux/linked_programs.h"
 #include "launcher/run/linux/overlay.h"
 #include "launcher/run/linux/skeleton.h"
@@ -43,18 +44,15 @@ static void mask(sb_root *root, const char *path)
 // that from ABI 9; before, an overlay does. With a `store` for the writes, the tree is writable.
 static SB_RESULT expose(sb_root *root, const char *path, const char *store)
 {
-    const char *real;
-    struct stat status;
-    if (os_resolve(&root->site->arena, path, &real) || stat(real, &status) < 0 ||
-        path_below(root->site->state_path, real) || path_below(root->site->workspace_path, real))
+    sb_exposure found;
+    SB_TRY(exposure_of_path(root->site, path, &found));
+    const char *real = found.real;
+    if (!real)
         return SB_OK;
-    if (text_equal(real, "/") || text_equal(real, "/dev") || path_below("/proc", real) ||
-        !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode)))
-        return error_new(SB_POLICY, "%s cannot be exposed: name ordinary files and directories", path);
     os_handle tree;
     if (store)
         SB_TRY(overlay_throwaway(store, real, &tree));
-    else if (S_ISDIR(status.st_mode) && landlock_abi() < LANDLOCK_ABI_WITH_SOCKETS)
+    else if (found.is_directory && landlock_abi() < LANDLOCK_ABI_WITH_SOCKETS)
         SB_TRY(overlay_read_only(real, &tree));
     else
         SB_TRY(linux_opened(open_tree(AT_FDCWD, real, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE),
@@ -65,19 +63,13 @@ static SB_RESULT expose(sb_root *root, const char *path, const char *store)
     return SB_OK;
 }
 
-// Block devices hold every file there is, and a terminal may be the caller's own.
 static SB_RESULT expose_device(sb_root *root, const char *path)
 {
-    struct stat status;
+    sb_exposure found;
     os_handle tree;
-    if (lstat(path, &status) < 0)
-        return SB_OK; // one policy may serve machines with and without it
-    bool directory =
-        S_ISDIR(status.st_mode) && !path_below("/dev/pts", path) && !path_below("/dev/shm", path);
-    if (!directory &&
-        (!S_ISCHR(status.st_mode) || path_below("/dev/pts", path) || text_equal(path, "/dev/console")))
-        return error_new(SB_POLICY,
-                         "devices cannot name %s: it has to be a character device, and no terminal", path);
+    SB_TRY(exposure_of_device(path, &found));
+    if (!found.real)
+        return SB_OK;
     SB_TRY(linux_opened(open_tree(AT_FDCWD, path, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC), path, &tree));
     place(root, (struct placement){.path = path, .kind = PLACE_TREE, .tree = tree});
     return SB_OK;

@@ -1,6 +1,7 @@
 #include "launcher/run/sandbox.h"
 
 #include "common/os/linux/native.h"
+#include "common/os/linux/spaces.h"
 #include "common/wire/serve.h"
 #include "launcher/run/linux/cgroup.h"
 #include "launcher/run/linux/namespaces.h"
@@ -26,6 +27,7 @@ struct sandbox {
     command_streams streams;
     sb_cgroup group;
     bool is_root;
+    bool fenced; // there are no namespaces, and the child is the keeper of init
     long landlock_abi;
     int64_t deadline;
     uint64_t cancel_signal;
@@ -37,10 +39,19 @@ struct sandbox {
 static SB_RESULT fork_init(sb_sandbox *self, sb_arena *arena)
 {
     self->group = cgroup_create(arena);
-    if (self->group.dir != OS_NONE && namespaces_fork_into(self->group.dir, &self->init, &self->init_handle))
+    if (self->group.dir != OS_NONE &&
+        namespaces_fork_into(!self->fenced, self->group.dir, &self->init, &self->init_handle))
         return SB_OK;
     cgroup_remove(&self->group);
-    return namespaces_fork(&self->init, &self->init_handle);
+    return namespaces_fork(!self->fenced, &self->init, &self->init_handle);
+}
+
+static SB_RESULT start_init(sb_sandbox *self, init_order *order)
+{
+    sb_error unusable = spaces_check_use();
+    order->no_namespaces = unusable ? namespaces_refused(unusable) : fork_init(self, &order->site->arena);
+    self->fenced = order->no_namespaces;
+    return self->fenced ? fork_init(self, &order->site->arena) : SB_OK;
 }
 
 sb_error sandbox_begin(sb_site *site, const sandbox_start *start, sb_sandbox **sandbox)
@@ -61,7 +72,7 @@ sb_error sandbox_begin(sb_site *site, const sandbox_start *start, sb_sandbox **s
     self->channel = channel_open("the sandbox's init", ends[0], ends[0]);
     order.launcher = ends[1];
     SB_TRY(streams_create(&self->streams, start->framed, &order));
-    SB_TRY(fork_init(self, &site->arena));
+    SB_TRY(start_init(self, &order));
     if (self->init == 0) {
         cgroup_close(&self->group);
         channel_close(&self->channel);
@@ -112,12 +123,12 @@ sb_error sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan, const os
     return streams_start(&sandbox->streams, streams, plan->pty);
 }
 
-// The kernel reports init's death only once its whole namespace is empty.
+// The kernel reports init's death only once its whole namespace is empty. A keeper sees to the same.
 static void end_init(sb_sandbox *sandbox)
 {
     if (sandbox->init_handle == OS_NONE)
         return;
-    syscall(SYS_pidfd_send_signal, sandbox->init_handle, SIGKILL, NULL, 0);
+    syscall(SYS_pidfd_send_signal, sandbox->init_handle, sandbox->fenced ? SIGTERM : SIGKILL, NULL, 0);
     channel_close(&sandbox->channel); // init ends the run on this too
     TEMP_FAILURE_RETRY(waitpid(sandbox->init, NULL, 0));
     os_close(&sandbox->init_handle);
@@ -231,7 +242,7 @@ static void list_limit(sb_arena *arena, sb_isolation *isolation, const char *nam
 static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan)
 {
     sb_isolation isolation = {.view = *plan->copy ? "copy" : "overlay",
-                              .namespaces = namespaces_names(),
+                              .namespaces = sandbox->fenced ? (sb_texts){0} : namespaces_names(),
                               .landlock_abi = (uint64_t)sandbox->landlock_abi,
                               .seccomp = true,
                               .network = "none"};
@@ -243,8 +254,9 @@ static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const s
     static const char *const polled[] = {"draftEntries", "draftBytes", "fileBytes"};
     for (size_t i = 0; i < SB_COUNT(polled); i++)
         SB_PUSH(arena, &isolation.best_effort_limits, polled[i]);
-    // The kernel exempts root from the resource limit.
-    list_limit(arena, &isolation, "processes", !sandbox->is_root || cgroup_limits_processes(&sandbox->group));
+    // The kernel exempts root from the resource limit, which without a user namespace counts the host's too.
+    list_limit(arena, &isolation, "processes",
+               (!sandbox->is_root && !sandbox->fenced) || cgroup_limits_processes(&sandbox->group));
     return isolation;
 }
 

@@ -4,6 +4,7 @@
 #include "common/os/dir.h"
 #include "common/os/stream.h"
 #include "common/paths/policy.h"
+#include "launcher/run/fence/linux/family.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,8 +80,8 @@ static void add_process(sb_arena *arena, const char *id, bool fair, sb_usage *us
         add_memfds(arena, id, usage);
 }
 
-// The private /tmp and home are memory too.
-static sb_usage measure(bool fair)
+// The private /tmp and home are memory too, unless the run is fenced among the host's files and processes.
+static sb_usage measure(bool fair, bool fenced)
 {
     SB_SCOPED_ARENA arena = {0};
     OS_SCOPED os_dir proc = OS_NONE;
@@ -89,10 +90,14 @@ static sb_usage measure(bool fair)
     struct sysinfo machine = {0};
     sysinfo(&machine);
     // Finding the run's memfds is slow, and they cannot be more than all of the machine's shared memory.
-    sb_usage usage = {.held = fair ? segment_bytes() : (uint64_t)machine.sharedram * machine.mem_unit};
-    if (statfs("/", &files) == 0)
+    sb_usage usage = {.held = fair ? (fenced ? 0 : segment_bytes())
+                                   : (uint64_t)machine.sharedram * machine.mem_unit};
+    family_members members = fenced ? family_list(&arena) : (family_members){0};
+    SB_EACH(member, members)
+        add_process(&arena, arena_format(&arena, "%d", member->id), fair, &usage);
+    if (!fenced && statfs("/", &files) == 0)
         usage.bytes = (files.f_blocks - files.f_bfree) * (uint64_t)files.f_bsize;
-    if (!os_open_root("/proc", &proc) && !os_list(&arena, proc, &entries))
+    if (!fenced && !os_open_root("/proc", &proc) && !os_list(&arena, proc, &entries))
         SB_EACH(entry, entries)
             if (strtol(entry->name, NULL, 10) > 1)
                 add_process(&arena, entry->name, fair, &usage);
@@ -100,12 +105,12 @@ static sb_usage measure(bool fair)
     return (sb_usage){usage.threads, usage.bytes + SB_MAX(usage.mapped, usage.held)};
 }
 
-sb_denial usage_check(sb_arena *arena, const sb_view_plan *plan)
+sb_denial usage_check(sb_arena *arena, const sb_view_plan *plan, bool fenced)
 {
-    sb_usage usage = measure(false);
+    sb_usage usage = measure(false, fenced);
     if (usage.threads > plan->processes)
         return policy_limit_passed(arena, "the run was ended", "processes", plan->processes);
-    if (usage.bytes > plan->memory_bytes && measure(true).bytes > plan->memory_bytes)
+    if (usage.bytes > plan->memory_bytes && measure(true, fenced).bytes > plan->memory_bytes)
         return policy_limit_passed(arena, "the run was ended", "memoryBytes", plan->memory_bytes);
     return (sb_denial){0};
 }

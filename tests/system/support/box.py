@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from support import trees
+from support import systems, trees
 
 # Only a hang reaches it. An emulated machine needs more.
 PATIENCE = int(os.environ.get("YSB_PATIENCE", "120"))
@@ -36,7 +36,8 @@ class Box:
         self.home = root / "home"
         self.state_home = root / "state"
         self.variables = {}
-        self.under = []  # a command that the product is started through
+        # A command that the product is started through.
+        self.under = systems.WITHOUT_NAMESPACES if os.environ.get("YSB_WITHOUT_NAMESPACES") else []
         self._started = []
         self.workspace.mkdir()
         self.home.mkdir()

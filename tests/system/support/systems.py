@@ -15,3 +15,6 @@ def with_submount(source, target):
 
 # The limit belongs to the new namespace, so the host's own is not touched.
 WITHOUT_NAMESPACES = prepared_by("echo 0 > /proc/sys/user/max_user_namespaces")
+
+# A fence needs this call, so here nothing can run once the namespaces are refused as well.
+WITHOUT_FENCE = ["strace", "-fqqq", "-o", "/dev/null", "-e", "inject=process_vm_readv:error=EPERM"]

@@ -1,7 +1,12 @@
 // A build tool: prints every seccomp filter as C, so that no start-up pays for compiling one.
+#include "../fence_mark.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <linux/sockios.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stdio.h>
@@ -74,10 +79,16 @@ static void add_calls(scmp_filter_ctx filter, uint32_t action, const char *calls
     free(names);
 }
 
+static void add_masked(scmp_filter_ctx filter, uint32_t action, int call, unsigned argument, uint32_t mask,
+                       uint32_t value)
+{
+    check(seccomp_rule_add(filter, action, call, 1, SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, mask, value)));
+}
+
 // The kernel reads only the low half of these arguments.
 static void add_when(scmp_filter_ctx filter, uint32_t action, int call, unsigned argument, uint32_t value)
 {
-    check(seccomp_rule_add(filter, action, call, 1, SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, ~0U, value)));
+    add_masked(filter, action, call, argument, ~0U, value);
 }
 
 static void add_flag(scmp_filter_ctx filter, uint32_t action, int call, uint32_t flag)
@@ -157,8 +168,7 @@ static scmp_filter_ctx command_filter(void)
     // These exchange two files' blocks and leave their times, which are how a change to a copy is found.
     static const uint32_t swaps[] = {EXT4_MOVE_EXTENTS, XFS_SWAP_EXTENTS, F2FS_MOVE_RANGE};
     for (size_t i = 0; i < sizeof swaps / sizeof *swaps; i++)
-        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOTTY), SCMP_SYS(ioctl), 1,
-                               SCMP_A1(SCMP_CMP_MASKED_EQ, REQUEST_WITHOUT_SIZE, swaps[i])));
+        add_masked(filter, SCMP_ACT_ERRNO(ENOTTY), SCMP_SYS(ioctl), 1, REQUEST_WITHOUT_SIZE, swaps[i]);
     // Init has the command's uid. Left without descriptors, it could no longer measure the run.
     add_when(filter, refuse, SCMP_SYS(prlimit64), 0, 1);
     refuse_other_sockets(filter);
@@ -187,6 +197,89 @@ static scmp_filter_ctx write_filter(void)
     return filter;
 }
 
+static void add_opens(scmp_filter_ctx filter, uint32_t action, uint32_t mask, uint32_t flags)
+{
+    add_masked(filter, action, SCMP_SYS(open), 1, mask, flags);
+    add_masked(filter, action, SCMP_SYS(openat), 2, mask, flags);
+}
+
+static void fence_files(scmp_filter_ctx filter)
+{
+    // The requests of file systems: the common ones, and those of XFS, btrfs, F2FS, bcachefs, ZFS and FAT.
+    static const uint32_t request_types[] = {'f', 'v', 'X', 0x94, 0xf5, 0xbc, 0x83, 'r'};
+    add_calls(filter, SCMP_ACT_NOTIFY,
+              "chmod fchmod fchmodat chown lchown fchown fchownat utime utimes futimesat utimensat setxattr "
+              "lsetxattr fsetxattr removexattr lremovexattr fremovexattr link linkat");
+    for (size_t i = 0; i < sizeof request_types / sizeof *request_types; i++)
+        add_masked(filter, SCMP_ACT_NOTIFY, SCMP_SYS(ioctl), 1, 0xff00, request_types[i] << 8);
+    // What may be a file of /proc, or a terminal.
+    add_opens(filter, SCMP_ACT_NOTIFY, O_ACCMODE | O_DIRECTORY | O_PATH | O_TRUNC, O_RDONLY);
+    add_opens(filter, SCMP_ACT_NOTIFY, O_ACCMODE | O_NOCTTY | O_CREAT, O_RDWR | O_NOCTTY);
+    add_when(filter, SCMP_ACT_NOTIFY, SCMP_SYS(ioctl), 1, TIOCGPTPEER);
+}
+
+static void fence_sockets(scmp_filter_ctx filter)
+{
+    // These would share a port with the host, let the host connect, or send somewhere else or later than was
+    // checked.
+    static const uint32_t ignored[][2] = {{SOL_SOCKET, SO_REUSEPORT}, {IPPROTO_IP, IP_MINTTL},
+                                          {IPPROTO_IP, IP_OPTIONS},   {IPPROTO_IPV6, IPV6_MINHOPCOUNT},
+                                          {IPPROTO_IPV6, IPV6_RTHDR}, {IPPROTO_TCP, TCP_FASTOPEN_CONNECT}};
+    uint32_t unsupported = SCMP_ACT_ERRNO(EOPNOTSUPP);
+    add_calls(filter, SCMP_ACT_NOTIFY, "socket listen connect");
+    for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++)
+        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(setsockopt), 2,
+                               SCMP_A1(SCMP_CMP_MASKED_EQ, ~0U, ignored[i][0]),
+                               SCMP_A2(SCMP_CMP_MASKED_EQ, ~0U, ignored[i][1])));
+    add_masked(filter, unsupported, SCMP_SYS(sendto), 3, MSG_FASTOPEN, MSG_FASTOPEN);
+    add_masked(filter, unsupported, SCMP_SYS(sendmsg), 2, MSG_FASTOPEN, MSG_FASTOPEN);
+    add_masked(filter, unsupported, SCMP_SYS(sendmmsg), 3, MSG_FASTOPEN, MSG_FASTOPEN);
+    // Of a pair for datagrams, which SOCK_RAW also gives, either end can send to any socket.
+    add_masked(filter, SCMP_ACT_ERRNO(EACCES), SCMP_SYS(socketpair), 1, SOCK_DGRAM, SOCK_DGRAM);
+    check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EACCES), SCMP_SYS(socketpair), 1,
+                           SCMP_A0(SCMP_CMP_NE, AF_UNIX)));
+}
+
+// What a command needs on top of its own filter where there are no namespaces: see launcher/run/fence.
+static scmp_filter_ctx fence_filter(void)
+{
+    enum { FIRST_UNKNOWN_CALL = 451, LAST_UNKNOWN_CALL = 511 };
+    static const int with_target[] = {SCMP_SYS(prlimit64), SCMP_SYS(sched_setaffinity),
+                                      SCMP_SYS(sched_setattr), SCMP_SYS(sched_setparam),
+                                      SCMP_SYS(sched_setscheduler)};
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS));
+    fence_files(filter);
+    fence_sockets(filter);
+    add_calls(filter, SCMP_ACT_NOTIFY, "setsid setpgid setpriority ioprio_set");
+    for (size_t i = 0; i < sizeof with_target / sizeof *with_target; i++)
+        check(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, with_target[i], 1, SCMP_A0(SCMP_CMP_NE, 0)));
+    add_calls(
+        filter, SCMP_ACT_ERRNO(ENOSYS),
+        "shmget shmat shmctl msgget msgsnd msgrcv msgctl semget semop semtimedop semctl mq_open mq_unlink");
+    // Newer calls change modes and attributes too, and so may those to come.
+    for (int call = FIRST_UNKNOWN_CALL; call <= LAST_UNKNOWN_CALL; call++)
+        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), call, 0));
+    add_when(filter, SCMP_ACT_ERRNO(FENCE_ANSWER), SCMP_SYS(prctl), 0, FENCE_QUESTION);
+    return filter;
+}
+
+// For a Landlock that does not judge signals, and perhaps not truncation either.
+static scmp_filter_ctx fence_and_signals_filter(void)
+{
+    uint32_t refuse = SCMP_ACT_ERRNO(EPERM);
+    scmp_filter_ctx filter = fence_filter();
+    add_calls(filter, SCMP_ACT_NOTIFY, "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo truncate");
+    add_calls(filter, SCMP_ACT_ERRNO(ENOSYS), "pidfd_send_signal openat2");
+    add_when(filter, SCMP_ACT_NOTIFY, SCMP_SYS(fcntl), 1, F_SETOWN);
+    add_when(filter, refuse, SCMP_SYS(fcntl), 1, F_SETOWN_EX);
+    add_when(filter, refuse, SCMP_SYS(ioctl), 1, FIOSETOWN);
+    add_when(filter, refuse, SCMP_SYS(ioctl), 1, SIOCSPGRP);
+    add_opens(filter, SCMP_ACT_ERRNO(EACCES), O_ACCMODE | O_TRUNC, O_RDONLY | O_TRUNC);
+    add_opens(filter, SCMP_ACT_ERRNO(EACCES), O_ACCMODE | O_TRUNC, O_ACCMODE | O_TRUNC);
+    return filter;
+}
+
 int main(void)
 {
     check(seccomp_api_set(5)); // the filters are for the user's kernel, not for the one that builds them
@@ -196,5 +289,7 @@ int main(void)
     print("command", command_filter());
     print("renames", rename_filter());
     print("writes", write_filter());
+    print("fence", fence_filter());
+    print("fence_and_signals", fence_and_signals_filter());
     return fflush(stdout) != 0;
 }
