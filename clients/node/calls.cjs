@@ -10,12 +10,12 @@ const { encode } = require('./frames.cjs')
 /** @typedef {import('./client.cjs').Path} Path */
 /** @typedef {import('./client.cjs').Range} Range */
 /** @typedef {{ request_bytes: number, chunk_bytes: number, concurrent: number, client_queue: number }} Limits */
-/** @typedef {{ id: string, frame: Buffer }} Request */
+/** @typedef {{ id: string, frame: Buffer, into?: Buffer }} Request */
 /**
  * A field that is zero or empty is left out.
- * @typedef {{ request_id: string, state?: State, code?: string, message?: string | Buffer, remedy?: string | Buffer,
+ * @typedef {{ request_id: string, state?: State, code?: string, message?: string, remedy?: string,
  *   kind: import('./client.cjs').Kind, mode?: number, mtime?: number, size?: number, snapshot: string,
- *   digest: Buffer, offset?: number, data?: Buffer, queried?: State, queried_code?: string }} Reply
+ *   digest: string, offset?: number, data?: Buffer, queried?: State, queried_code?: string }} Reply
  */
 /** @template T @typedef {Generator<Request[], T, Reply[]>} Call */
 
@@ -38,8 +38,22 @@ class BridgeError extends Error {
 /** @param {Reply | undefined} reply @returns {Reply} */
 function succeeded(reply) {
   if (reply?.state === 'succeeded') return reply
-  const about = { state: reply?.state ?? 'unknown', requestId: reply?.request_id, remedy: String(reply?.remedy ?? '') }
-  throw new BridgeError(reply?.code ?? 'channel-closed', String(reply?.message ?? 'the reply is missing'), about)
+  const about = { state: reply?.state ?? 'unknown', requestId: reply?.request_id, remedy: reply?.remedy }
+  throw new BridgeError(reply?.code ?? 'channel-closed', reply?.message ?? 'the reply is missing', about)
+}
+
+/**
+ * Takes a reply out of the decoder's buffer, with its content where the request wants it.
+ * @param {import('./frames.cjs').Fields} fields @param {Request} request @returns {Reply}
+ */
+function keep(fields, { into }) {
+  const { data, digest, message, remedy } = fields
+  if (data instanceof Uint8Array && data.length === into?.length) into.set(data)
+  if (data instanceof Uint8Array) fields.data = data.length === into?.length ? into : Buffer.from(data)
+  if (Buffer.isBuffer(digest)) fields.digest = digest.toString('hex')
+  if (Buffer.isBuffer(message)) fields.message = message.toString()
+  if (Buffer.isBuffer(remedy)) fields.remedy = remedy.toString()
+  return /** @type {Reply} */ (fields)
 }
 
 /** @param {string} name @param {number | undefined} value */
@@ -57,7 +71,7 @@ function bytesOf(path) {
 
 /** @param {Reply} first @param {import('node:crypto').Hash} hash */
 function checkDigest(first, hash) {
-  if (!hash.digest().equals(first.digest))
+  if (hash.digest('hex') !== first.digest)
     throw new BridgeError('damaged', 'the content does not have its SHA-256', { requestId: first.request_id })
 }
 
@@ -108,21 +122,23 @@ class Calls {
     checkCount('length', length)
     const size = first.size ?? 0
     const end = Math.min(size, offset + (length ?? size))
-    const pieces = [head.subarray(0, length)]
+    const wanted = Math.max(end - offset, 0)
+    const content = head.length === wanted ? head : Buffer.allocUnsafe(wanted)
+    if (content !== head) head.copy(content)
     const { chunk_bytes: step, concurrent } = this.limits
     for (let at = offset + head.length; at < end; ) {
       const requests = []
-      for (let next = at; next < end && requests.length < concurrent; next += step)
-        requests.push(this.request('readChunk', { snapshot: first.snapshot, offset: next, length: Math.min(step, end - next) }))
+      for (let next = at; next < end && requests.length < concurrent; next += step) {
+        const into = content.subarray(next - offset, next - offset + step)
+        requests.push({ ...this.request('readChunk', { snapshot: first.snapshot, offset: next, length: into.length }), into })
+      }
       for (const reply of yield requests) {
         const { snapshot, digest, offset: from = 0, data = NOTHING } = succeeded(reply)
-        if (snapshot !== first.snapshot || !digest.equals(first.digest) || from !== at || data.length !== Math.min(step, end - at))
+        if (snapshot !== first.snapshot || digest !== first.digest || from !== at || data.length !== Math.min(step, end - at))
           throw new BridgeError('damaged', 'a chunk is not the one that was asked for', { requestId: reply.request_id })
-        pieces.push(data)
         at += data.length
       }
     }
-    const content = pieces.length > 1 ? Buffer.concat(pieces) : (pieces[0] ?? NOTHING)
     if (content.length === size) checkDigest(first, createHash('sha256').update(content))
     return content
   }
@@ -188,4 +204,4 @@ class Calls {
   }
 }
 
-module.exports = { BridgeError, Calls, statOf }
+module.exports = { BridgeError, Calls, keep, statOf }

@@ -3,9 +3,10 @@
 
 const fs = require('node:fs')
 const net = require('node:net')
-const { BridgeError, Calls, statOf } = require('./calls.cjs')
-const { Splitter } = require('./frames.cjs')
+const { BridgeError, Calls, keep, statOf } = require('./calls.cjs')
+const { Decoder } = require('./frames.cjs')
 
+/** @typedef {import('./frames.cjs').Fields} Fields */
 /** @typedef {import('./calls.cjs').Reply} Reply */
 /** @typedef {import('./calls.cjs').Request} Request */
 /** @typedef {import('./calls.cjs').Limits} Limits */
@@ -13,8 +14,6 @@ const { Splitter } = require('./frames.cjs')
 /** @typedef {import('./client.cjs').PageOptions} PageOptions */
 /** @typedef {Parameters<import('./calls.cjs').Calls['readFile']>[1]} ReadOptions */
 /** @template T @typedef {import('./calls.cjs').Call<T>} Call */
-
-const PIECE = 256 * 1024
 
 function address() {
   const found = process.env.YCODE_SANDBOX_BRIDGE_ADDRESS
@@ -49,30 +48,27 @@ class WorkspaceSync {
   lastRequestId = null
   /** @type {ReturnType<typeof openBlocking> | null} */
   #stream = openBlocking()
-  #splitter = new Splitter()
-  #piece = Buffer.allocUnsafe(PIECE)
+  #decoder = new Decoder()
   #calls
 
   constructor() {
-    const [limits] = this.#receive(1)
+    /** @type {unknown} */
+    let limits
+    while (this.#stream && !limits) this.#receive(fields => (limits = fields))
     if (!limits) throw unreachable()
     this.#calls = new Calls(/** @type {Limits} */ (limits))
   }
 
-  /** Fewer come only if the bridge has gone. The relay answers in its place when it is late. @param {number} count @returns {unknown[]} */
-  #receive(count) {
-    const messages = []
-    while (this.#stream && messages.length < count) {
-      let size = 0
-      try {
-        size = fs.readSync(this.#stream.fd, this.#piece, 0, PIECE, null)
-      } catch (error) {
-        if (/** @type {NodeJS.ErrnoException} */ (error).code === 'EINTR') continue
-      }
-      if (!size) this.close()
-      messages.push(...this.#splitter.take(this.#piece, size))
+  /** It needs no deadline: the relay answers in the reader's place when that is late. @param {(fields: Fields) => void} take */
+  #receive(take) {
+    let size = 0
+    try {
+      size = this.#stream ? fs.readSync(this.#stream.fd, this.#decoder.room()) : 0
+    } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code === 'EINTR') return
     }
-    return messages
+    if (size) this.#decoder.advance(size, take)
+    else this.close()
   }
 
   /** @param {Request[]} requests @returns {Reply[]} */
@@ -83,8 +79,15 @@ class WorkspaceSync {
     } catch {
       this.close()
     }
-    const replies = /** @type {Reply[]} */ (this.#receive(requests.length))
-    return requests.map(({ id }) => replies.find(reply => reply.request_id === id) ?? lostReply(id))
+    /** @type {Map<string, Reply>} */
+    const replies = new Map()
+    /** @param {Fields} fields */
+    const take = fields => {
+      const request = requests.find(({ id }) => id === fields.request_id)
+      if (request) replies.set(request.id, keep(fields, request))
+    }
+    while (this.#stream && replies.size < requests.length) this.#receive(take)
+    return requests.map(({ id }) => replies.get(id) ?? lostReply(id))
   }
 
   /** @template T @param {Call<T>} call @param {boolean} named it sets lastRequestId @returns {T} */
@@ -134,7 +137,7 @@ class WorkspaceSync {
     const first = this.#perform(this.#calls.open('readFile', path))
     return {
       ...statOf(first),
-      sha256: first.digest.toString('hex'),
+      sha256: first.digest,
       readSync: (offset, length) => this.#perform(this.#calls.gather(first, { offset, length })),
       close: () => this.#release(first),
     }
@@ -162,18 +165,18 @@ class Workspace {
   #active = 0
   /** @type {Job[]} */
   #queued = []
-  /** @type {Map<string, [Job, number]>} */
+  /** @type {Map<string, [Job, number, Request]>} */
   #asked = new Map()
   /** @type {Buffer[]} */
   #unsent = []
   /** @type {Promise<void>} */
   #ended
 
-  /** @param {net.Socket} socket @param {Limits} limits @param {{ onReply(reply: Reply): void }} listener */
+  /** @param {net.Socket} socket @param {Limits} limits @param {{ take(fields: Fields): void }} listener */
   constructor(socket, limits, listener) {
     this.#socket = socket.unref()
     this.#calls = new Calls(limits)
-    listener.onReply = reply => this.#answer(reply)
+    listener.take = fields => this.#answer(fields)
     this.#ended = new Promise(resolve => socket.on('close', () => resolve(this.#abandon())))
   }
 
@@ -183,13 +186,13 @@ class Workspace {
     for (const id of this.#asked.keys()) this.#answer(lostReply(id))
   }
 
-  /** @param {Reply} reply */
-  #answer(reply) {
-    const found = this.#asked.get(reply.request_id)
+  /** @param {Fields} fields */
+  #answer(fields) {
+    const found = this.#asked.get(String(fields.request_id))
     if (!found) return
-    const [job, index] = found
-    this.#asked.delete(reply.request_id)
-    job.replies[index] = reply
+    const [job, index, request] = found
+    this.#asked.delete(request.id)
+    job.replies[index] = keep(fields, request)
     if (!--job.missing) job.resume(job.replies)
   }
 
@@ -198,9 +201,9 @@ class Workspace {
     job.replies = []
     job.missing = job.requests.length
     if (!this.#unsent.length) process.nextTick(() => this.#socket.write(Buffer.concat(this.#unsent.splice(0))))
-    job.requests.forEach(({ id, frame }, index) => {
-      this.#asked.set(id, [job, index])
-      this.#unsent.push(frame)
+    job.requests.forEach((request, index) => {
+      this.#asked.set(request.id, [job, index, request])
+      this.#unsent.push(request.frame)
     })
   }
 
@@ -283,7 +286,7 @@ class Workspace {
     const first = await this.#perform(this.#calls.open('readFile', path))
     return {
       ...statOf(first),
-      sha256: first.digest.toString('hex'),
+      sha256: first.digest,
       read: (offset, length) => this.#perform(this.#calls.gather(first, { offset, length })),
       close: () => this.#release(first),
     }
@@ -304,19 +307,18 @@ class Workspace {
 /** @returns {Promise<Workspace>} */
 function connect() {
   return new Promise((resolve, reject) => {
-    const splitter = new Splitter()
-    const buffer = Buffer.allocUnsafe(PIECE)
+    const decoder = new Decoder()
     // The first message has the limits.
     const listener = {
       /** @param {unknown} limits */
-      onReply: limits => resolve(new Workspace(socket, /** @type {Limits} */ (limits), listener)),
+      take: limits => resolve(new Workspace(socket, /** @type {Limits} */ (limits), listener)),
     }
     /** @param {number} size */
     const callback = size => {
-      for (const message of splitter.take(buffer, size)) listener.onReply(message)
+      decoder.advance(size, listener.take)
       return true
     }
-    const socket = net.connect({ path: address(), onread: { buffer, callback } })
+    const socket = net.connect({ path: address(), onread: { buffer: () => decoder.room(), callback } })
     socket.on('error', () => {}).on('close', () => reject(unreachable()))
   })
 }

@@ -4,6 +4,7 @@
 /** @typedef {{ [field: string]: string | number | boolean | Uint8Array | Fields | undefined }} Fields */
 
 const PREFIX = 4
+const NAME_MAX = 32
 
 /**
  * Returns where the value ends, which is past the buffer if it does not fit.
@@ -12,18 +13,17 @@ const PREFIX = 4
 function pack(out, at, value) {
   if (at + 9 > out.length) return Infinity
   if (typeof value === 'boolean') return out.writeUInt8(value ? 0xc3 : 0xc2, at)
-  if (typeof value === 'number') return out.writeBigUInt64BE(BigInt(value), out.writeUInt8(0xcf, at))
-  if (typeof value === 'string' && value.length < 32) {
-    out[at++] = 0xa0 | value.length
-    if (at + value.length > out.length) return Infinity
+  if (typeof value === 'number')
+    return out.writeUInt32BE(value >>> 0, out.writeUInt32BE(Math.floor(value / 2 ** 32), out.writeUInt8(0xcf, at)))
+  if (typeof value === 'string') {
+    out[at++] = 0xd9
+    out[at++] = value.length
     for (let i = 0; i < value.length; i++) out[at++] = value.charCodeAt(i)
     return at
   }
-  if (typeof value === 'string' || value instanceof Uint8Array) {
-    const start = out.writeUInt32BE(value.length, out.writeUInt8(typeof value === 'string' ? 0xdb : 0xc6, at))
-    if (start + value.length > out.length) return Infinity
-    if (typeof value === 'string') out.write(value, start, 'latin1')
-    else out.set(value, start)
+  if (value instanceof Uint8Array) {
+    const start = out.writeUInt32BE(value.length, out.writeUInt8(0xc6, at))
+    if (start + value.length <= out.length) out.set(value, start)
     return start + value.length
   }
   const head = at++
@@ -40,7 +40,7 @@ function pack(out, at, value) {
 let scratch = Buffer.alloc(0)
 
 /**
- * Strings have to be ASCII. Null if the message is over `limit` bytes.
+ * Strings have to be ASCII and under 256 bytes. Null if the message is over `limit` bytes.
  * @param {string} name @param {Fields} fields @param {number} limit @returns {Buffer | null}
  */
 function encode(name, fields, limit) {
@@ -52,66 +52,77 @@ function encode(name, fields, limit) {
   return Buffer.from(scratch.subarray(0, end))
 }
 
-/**
- * The fields of a frame's message. Bytes are views of the frame.
- * @param {Buffer} frame @returns {Fields}
- */
-function decode(frame) {
-  let at = 1
-  /** @param {number} size */
-  const unsigned = size => (size < 8 ? frame.readUIntBE((at += size) - size, size) : Number(frame.readBigUInt64BE((at += 8) - 8)))
-  /** @param {number} size */
-  const signed = size => (size < 8 ? frame.readIntBE((at += size) - size, size) : Number(frame.readBigInt64BE((at += 8) - 8)))
-  /** @param {number} size */
-  const text = size => frame.toString('utf8', at, (at += size))
-  /** @param {number} size */
-  const bytes = size => frame.subarray(at, (at += size))
-  /** @param {number} count */
-  const map = count => {
-    /** @type {Fields} */
-    const fields = {}
-    while (count--) fields[String(next())] = next()
-    return fields
-  }
-  /** @returns {Fields[string]} */
-  const next = () => {
-    const tag = frame.readUInt8(at++)
-    if (tag < 0x80) return tag
-    if (tag < 0x90) return map(tag & 0x0f)
-    if (tag >= 0xe0) return tag - 0x100
-    if (tag >= 0xa0 && tag < 0xc0) return text(tag & 0x1f)
-    if (tag >= 0xc4 && tag <= 0xc6) return bytes(unsigned(1 << (tag - 0xc4)))
-    if (tag >= 0xcc && tag <= 0xcf) return unsigned(1 << (tag - 0xcc))
-    if (tag >= 0xd0 && tag <= 0xd3) return signed(1 << (tag - 0xd0))
-    if (tag >= 0xd9 && tag <= 0xdb) return text(unsigned(1 << (tag - 0xd9)))
-    throw new Error(`the bridge sent a value of the unknown type ${tag}`)
-  }
-  next()
-  return /** @type {Fields} */ (next())
-}
-
-/** Cuts a stream into messages. The caller may use its buffer again. */
-class Splitter {
-  #prefix = Buffer.alloc(PREFIX)
-  /** @type {Buffer} */
-  #piece = this.#prefix
+/** Cuts a stream into messages, and decodes each where it lies. */
+class Decoder {
+  #bytes = Buffer.allocUnsafe(64 * 1024)
   #filled = 0
+  #at = 0
+  /** Field names by their length and first letter, since making a string costs more than comparing one. */
+  #names = Array.from({ length: NAME_MAX * 128 }, () => '')
 
-  /** @param {Buffer} bytes @param {number} size @returns {Fields[]} */
-  take(bytes, size) {
-    const messages = []
-    for (let at = 0; at < size; ) {
-      const copied = bytes.copy(this.#piece, this.#filled, at, size)
-      at += copied
-      this.#filled += copied
-      if (this.#filled < this.#piece.length) break
-      const whole = this.#piece !== this.#prefix
-      if (whole) messages.push(decode(this.#piece))
-      this.#piece = whole ? this.#prefix : Buffer.allocUnsafe(this.#prefix.readUInt32BE())
-      this.#filled = 0
+  /** Where the stream's next bytes go. It holds all that the frame under way still needs. */
+  room() {
+    const needed = this.#filled < PREFIX ? 0 : PREFIX + this.#bytes.readUInt32BE()
+    if (needed > this.#bytes.length) this.#bytes = Buffer.concat([this.#bytes], needed)
+    return this.#bytes.subarray(this.#filled)
+  }
+
+  /**
+   * Bytes in a message are good only during the call.
+   * @param {number} size how many have arrived @param {(fields: Fields) => void} take
+   */
+  advance(size, take) {
+    const bytes = this.#bytes
+    let start = 0
+    this.#filled += size
+    while (start + PREFIX <= this.#filled && start + PREFIX + bytes.readUInt32BE(start) <= this.#filled) {
+      this.#at = start + PREFIX + 1
+      this.#name()
+      take(/** @type {Fields} */ (this.#value()))
+      start += PREFIX + bytes.readUInt32BE(start)
     }
-    return messages
+    if (start) bytes.copyWithin(0, start, this.#filled)
+    this.#filled -= start
+  }
+
+  #name() {
+    const bytes = this.#bytes
+    const size = bytes.readUInt8(this.#at) & 0x1f
+    const start = this.#at + 1
+    const slot = size * 128 + bytes.readUInt8(start)
+    const known = this.#names[slot] ?? ''
+    let same = 0
+    while (same < known.length && known.charCodeAt(same) === bytes[start + same]) same++
+    this.#at = start + size
+    return same === size ? known : (this.#names[slot] = bytes.toString('latin1', start, this.#at))
+  }
+
+  /** @param {number} size @param {boolean} signed @returns {number} */
+  #number(size, signed = false) {
+    if (size === 8) return this.#number(4, signed) * 2 ** 32 + this.#number(4)
+    this.#at += size
+    return signed ? this.#bytes.readIntBE(this.#at - size, size) : this.#bytes.readUIntBE(this.#at - size, size)
+  }
+
+  /** @returns {Fields[string]} */
+  #value() {
+    const tag = this.#bytes.readUInt8(this.#at++)
+    if (tag < 0x80 || tag >= 0xe0) return tag < 0x80 ? tag : tag - 0x100
+    if (tag >= 0xcc && tag <= 0xd3) return this.#number(1 << (tag & 3), tag >= 0xd0)
+    if (tag < 0x90) {
+      /** @type {Fields} */
+      const fields = {}
+      for (let count = tag & 0x0f; count; count--) fields[this.#name()] = this.#value()
+      return fields
+    }
+    const binary = tag >= 0xc4 && tag <= 0xc6
+    if (!binary && !(tag >= 0xa0 && tag < 0xc0) && !(tag >= 0xd9 && tag <= 0xdb))
+      throw new Error(`the bridge sent a value of the unknown type ${tag}`)
+    const size = tag < 0xc0 ? tag & 0x1f : this.#number(1 << (tag - (binary ? 0xc4 : 0xd9)))
+    const start = this.#at
+    this.#at += size
+    return binary ? this.#bytes.subarray(start, this.#at) : this.#bytes.toString('utf8', start, this.#at)
   }
 }
 
-module.exports = { encode, Splitter }
+module.exports = { encode, Decoder }

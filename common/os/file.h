@@ -24,6 +24,8 @@ void os_start_flush(os_file file);
 // Once this succeeds, the file or the directory's names survive power loss. Never retry a failure:
 // the system may have dropped the data, and would then report success.
 SB_RESULT os_flush(os_handle handle);
+// The same for a file's content and size, but not its times, which can take a second write.
+SB_RESULT os_flush_content(os_file file);
 // For the person's own file. Where a flush takes the right to write, and that is denied, it is left out.
 SB_RESULT os_flush_untouched(os_file file);
 

@@ -1,7 +1,6 @@
 #include "fsreader/read/linked.h"
 
 #include "common/base/text.h"
-#include "common/os/stream.h"
 #include "common/os/system.h"
 #include "common/os/watch.h"
 #include "common/paths/path.h"
@@ -10,9 +9,16 @@
 // A chain of links may pass through places that are not watched.
 #define FOLLOW_PERIOD (100 * SB_MILLISECOND)
 
+enum { PATCHES_MIN = 1024 };
+
 struct ruled_link {
     const char *path;
     bool hidden;
+};
+
+struct watched_dir {
+    const char *path;
+    rule_verdict verdict;
 };
 
 typedef struct {
@@ -24,6 +30,7 @@ typedef struct {
 
 typedef struct {
     link_census *census;
+    const sb_site *site;
     const sb_rules *rules;
     dir_trail trail;
     sb_buffer path;
@@ -32,34 +39,69 @@ typedef struct {
 
 link_census census_new(void)
 {
-    return (link_census){.watch = OS_NONE, .hidden_watch = OS_NONE};
+    return (link_census){.watch = OS_NONE};
+}
+
+static const char *keep_path(walk *self)
+{
+    link_census *census = self->census;
+    census->patches -= census->patches > 0;
+    return arena_text(&census->arena, buffer_text(&self->path));
+}
+
+// One that has moved keeps its number, and so gets its new path here.
+static void watch_directory(walk *self, rule_verdict verdict)
+{
+    link_census *census = self->census;
+    int number;
+    census->current = census->current && !os_watch_add(census->watch, trail_top(&self->trail), &number);
+    if (!census->current)
+        return;
+    while (census->dirs.count <= (size_t)number)
+        SB_PUSH(&census->arena, &census->dirs, (struct watched_dir){0});
+    census->dirs.items[number] = (struct watched_dir){keep_path(self), verdict};
 }
 
 static SB_RESULT enter(walk *self, const char *name, rule_verdict verdict, size_t parent_path)
 {
-    link_census *census = self->census;
     sb_error error = trail_enter(&self->trail, name);
+    if (error_is(error, SB_PERMISSION) && !texts_include(self->census->closed, buffer_text(&self->path)))
+        SB_PUSH(&self->census->arena, &self->census->closed, keep_path(self));
     // It has gone, or no read can get into it either.
     if (error_is(error, SB_NOT_FOUND) || error_is(error, SB_PERMISSION) || error_is(error, SB_CROSS_DEVICE)) {
         buffer_resize(&self->path, parent_path);
         return SB_OK;
     }
     SB_TRY(error);
-    os_dir dir = trail_top(&self->trail);
-    os_handle *watch = verdict & RULE_HIDDEN ? &census->hidden_watch : &census->watch;
-    census->watched = census->watched && (*watch != OS_NONE || !os_watch_begin(watch)) &&
-                      !os_watch_add(*watch, dir, &(int){0});
+    watch_directory(self, verdict);
 
     SB_SCOPED_ARENA scratch = {0};
     sb_arena *arena = &self->trail.arena;
     os_entries all;
     level here = {.parent_path = parent_path, .verdict = verdict};
-    SB_TRY(os_list(&scratch, dir, &all));
+    SB_TRY(os_list(&scratch, trail_top(&self->trail), &all));
     SB_EACH(entry, all)
         if (entry->kind == OS_DIRECTORY || entry->kind == OS_SYMLINK)
             SB_PUSH(arena, &here.entries, (os_entry){arena_text(arena, entry->name), 0, entry->kind});
     SB_PUSH(arena, &self->levels, here);
     return SB_OK;
+}
+
+// As in the survey: a package may be a link to the project's own sources, and a slot holds any link.
+static bool counts(const char *path, rule_verdict verdict)
+{
+    return !(verdict & RULE_IN_PACKAGE) && !text_starts_with(path, PATH_RESERVED_PREFIX);
+}
+
+static bool is_ruled(const char *path, rule_verdict verdict)
+{
+    return counts(path, verdict) && verdict & (RULE_HIDDEN | RULE_SUSPECT);
+}
+
+static void add_link(walk *self, rule_verdict verdict)
+{
+    SB_PUSH(&self->census->arena, &self->census->links,
+            (struct ruled_link){keep_path(self), verdict & RULE_HIDDEN});
 }
 
 static SB_RESULT step(walk *self)
@@ -74,33 +116,72 @@ static SB_RESULT step(walk *self)
     size_t parent_path = path_push(&self->path, entry->name);
     const char *path = buffer_text(&self->path);
     rule_verdict verdict = rules_step(self->rules, here->verdict, path, entry->kind == OS_DIRECTORY);
-    // As in the survey: a package may be a link to the project's own sources, and a slot holds any link.
-    bool counts = !(verdict & RULE_IN_PACKAGE) && !text_starts_with(path, PATH_RESERVED_PREFIX);
-    if (counts && entry->kind == OS_DIRECTORY)
+    if (entry->kind == OS_DIRECTORY && counts(path, verdict))
         return enter(self, entry->name, verdict, parent_path);
-    sb_arena *arena = &self->census->arena;
-    if (counts && verdict & (RULE_HIDDEN | RULE_SUSPECT))
-        SB_PUSH(arena, &self->census->links,
-                (struct ruled_link){arena_text(arena, path), verdict & RULE_HIDDEN});
+    if (is_ruled(path, verdict))
+        add_link(self, verdict);
     buffer_resize(&self->path, parent_path);
     return SB_OK;
 }
 
-static SB_RESULT find_links(link_census *census, const sb_site *site, const sb_rules *rules)
+// From the directory at the walk's path down.
+static SB_RESULT walk_tree(walk *self, rule_verdict verdict)
 {
-    arena_release(&census->arena);
-    census->links = (__typeof__(census->links)){0};
-    census->watched = census->follow_due = true;
-    walk self = {census, rules, {.root = site->workspace}};
-    sb_error error = enter(&self, "", 0, 0);
-    while (!error && self.levels.count)
-        error = step(&self);
-    trail_release(&self.trail);
-    buffer_release(&self.path);
-    census->walk_due = error;
+    self->trail.root = self->site->workspace;
+    self->levels = (__typeof__(self->levels)){0};
+    sb_error error = enter(self, buffer_text(&self->path), verdict, 0);
+    while (!error && self->levels.count)
+        error = step(self);
+    trail_release(&self->trail);
+    self->census->current &= !error;
     return error;
 }
 
+static SB_RESULT walk_afresh(walk *self)
+{
+    link_census *census = self->census;
+    census_release(census);
+    census->current = !os_watch_begin(&census->watch);
+    buffer_resize(&self->path, 0);
+    SB_TRY(walk_tree(self, 0));
+    census->patches = census->dirs.count + census->links.count + PATCHES_MIN;
+    // The drafter and the person's editor need watches too.
+    if (!census->current)
+        os_close(&census->watch);
+    return SB_OK;
+}
+
+static void hear(void *context, int number, const char *name, os_report report)
+{
+    walk *self = context;
+    link_census *census = self->census;
+    census->current &= report != OS_REPORTS_LOST && census->patches;
+    if (!census->current || (size_t)number >= census->dirs.count || !census->dirs.items[number].path ||
+        !*name)
+        return;
+    struct watched_dir dir = census->dirs.items[number];
+    buffer_resize(&self->path, 0);
+    buffer_add_text(&self->path, dir.path);
+    path_push(&self->path, name);
+    const char *path = buffer_text(&self->path);
+    bool is_directory =
+        report == OS_NEW_DIRECTORY || (report == OS_CHANGED && texts_include(census->closed, path));
+    // A link that is removed or replaced is reported as any change is.
+    census->follow_at = 0;
+    if (report == OS_CHANGED && !is_directory)
+        return;
+    rule_verdict verdict = rules_step(self->rules, dir.verdict, path, is_directory);
+    SCOPED_CURSOR cursor = cursor_at(self->site->workspace);
+    os_dir parent;
+    os_status status;
+    if (is_directory && counts(path, verdict))
+        sb_ignore(walk_tree(self, verdict));
+    else if (is_ruled(path, verdict) && !cursor_status(&cursor, path, &parent, &status) &&
+             status.kind == OS_SYMLINK)
+        add_link(self, verdict);
+}
+
+// One that has since become an ordinary file leads to itself, and is left to its own name.
 static void follow_links(link_census *census, const sb_site *site)
 {
     sb_arena *arena = &census->targets_arena;
@@ -109,58 +190,24 @@ static void follow_links(link_census *census, const sb_site *site)
     SB_EACH(link, census->links) {
         const char *named = path_join(arena, site->workspace_path, link->path), *real;
         const char *inside = os_resolve(arena, named, &real) ? NULL : path_below(site->workspace_path, real);
-        if (inside && *inside)
+        if (inside && *inside && !text_equal(inside, link->path))
             SB_PUSH(arena, &census->targets, (linked_target){inside, link->path, link->hidden});
     }
-    census->followed_at = os_elapsed();
-    census->follow_due = false;
-}
-
-typedef struct {
-    link_census *census;
-    const sb_rules *rules;
-    bool any_name_counts;
-} listener;
-
-static void hear(void *context, int number, const char *name, os_report report)
-{
-    (void)number;
-    const listener *self = context;
-    if (report == OS_CHANGED)
-        return;
-    // A report names no directory, so the name is judged as if it were anywhere.
-    SB_SCOPED_ARENA arena = {0};
-    rule_verdict verdict = rules_step(self->rules, 0, name, false) |
-                           rules_step(self->rules, RULE_IN_GIT, arena_format(&arena, ".git/%s", name), false);
-    self->census->follow_due = true;
-    self->census->walk_due |=
-        report != OS_NEW_FILE || self->any_name_counts || verdict & (RULE_HIDDEN | RULE_SUSPECT);
-}
-
-static SB_RESULT take_reports(link_census *census, const sb_rules *rules)
-{
-    os_handle watches[] = {census->watch, census->hidden_watch};
-    // Past this many, the workspace is changing faster than it can be followed.
-    for (int rounds = 0, ready; rounds < 256; rounds++) {
-        SB_TRY(os_wait_readable(watches, SB_COUNT(watches), 0, &ready));
-        if (ready < 0)
-            return SB_OK;
-        SB_TRY(os_watch_take(watches[ready], hear,
-                             &(listener){census, rules, ready == 1 || rules->barred.count}));
-    }
-    census->walk_due = true;
-    return SB_OK;
+    census->follow_at = os_elapsed() + FOLLOW_PERIOD;
 }
 
 sb_error census_refresh(link_census *census, const sb_site *site, const sb_rules *rules)
 {
     if (!os_has_symlinks)
         return SB_OK;
-    if (!census->watched || take_reports(census, rules) || census->walk_due)
-        SB_TRY(find_links(census, site, rules));
-    if (census->follow_due || (census->links.count && os_elapsed() - census->followed_at > FOLLOW_PERIOD))
+    walk self = {census, site, rules};
+    if (census->current && os_watch_take(census->watch, hear, &self))
+        census->current = false;
+    sb_error error = census->current ? SB_OK : walk_afresh(&self);
+    buffer_release(&self.path);
+    if (census->links.count && os_elapsed() >= census->follow_at)
         follow_links(census, site);
-    return SB_OK;
+    return error;
 }
 
 void census_release(link_census *census)
@@ -168,6 +215,5 @@ void census_release(link_census *census)
     arena_release(&census->arena);
     arena_release(&census->targets_arena);
     os_close(&census->watch);
-    os_close(&census->hidden_watch);
     *census = census_new();
 }

@@ -13,16 +13,19 @@ typedef struct {
 
 typedef SB_LIST(linked_target) linked_targets;
 
+// One walk finds the links. From then on the work follows what the kernel reports as new.
 typedef struct {
     sb_arena arena;
     SB_LIST(struct ruled_link) links;
+    SB_LIST(struct watched_dir) dirs; // by the number of their watch
+    sb_texts closed;                  // directories that could not be entered
+    os_handle watch;
+    bool current;   // else the next request walks it all, as every one does where nothing can be watched
+    size_t patches; // how many more it may take before it is made afresh, which frees what has gone
+
     sb_arena targets_arena;
     linked_targets targets;
-    int64_t followed_at;
-    os_handle watch;        // of visible directories
-    os_handle hidden_watch; // of hidden ones, where every link counts
-    bool watched;           // else the workspace is walked for every request
-    bool walk_due, follow_due;
+    int64_t follow_at;
 } link_census;
 
 link_census census_new(void);

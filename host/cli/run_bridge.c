@@ -16,5 +16,5 @@ void run_close_bridge(sb_run *run)
         return;
     while (!group_next(&run->group, ROLE_BRIDGE, arena, SB_ALLOWED(denial_schema), &item) && item.schema)
         SB_PUSH(arena, &run->denials, *(const sb_denial *)item.body);
-    group_await(&run->group, ROLE_BRIDGE);
+    group_dismiss(&run->group, ROLE_BRIDGE);
 }

@@ -55,7 +55,7 @@ static SB_RESULT flush(operation_writer *log)
         return SB_OK;
     SB_TRY(write_out(log));
     log->flushed = log->writer.offset;
-    return os_flush(log->writer.file);
+    return os_flush_content(log->writer.file);
 }
 
 static SB_RESULT add(operation_writer *log, sb_message record)

@@ -50,7 +50,8 @@ typedef struct {
     bool has_called, finishing;
 } bridge_relay;
 
-// NULL if there are too many already; then close the connection. `pid` and `process` may be 0 and "".
+// NULL if there are too many already; then close the connection. `pid` and `process` may be 0 and "", and
+// the back end may change them later.
 bridge_client *bridge_relay_join(bridge_relay *relay, uint64_t pid, const char *process);
 bool bridge_relay_listens(const bridge_relay *relay, const bridge_client *client);
 void bridge_relay_hear_client(bridge_client *client, sb_bytes bytes);

@@ -167,13 +167,6 @@ sb_error os_list(sb_arena *arena, os_dir dir, os_entries *entries)
     return SB_OK;
 }
 
-sb_error os_spell_as_stored(sb_arena *arena, os_dir dir, const char *path, const char **spelled)
-{
-    (void)arena, (void)dir;
-    *spelled = path;
-    return SB_OK;
-}
-
 const bool os_has_symlinks = true;
 
 sb_error os_read_link(sb_arena *arena, os_dir dir, const char *name, const char **target)

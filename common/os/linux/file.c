@@ -119,6 +119,12 @@ sb_error os_flush_untouched(os_file file)
     return os_flush(file);
 }
 
+sb_error os_flush_content(os_file file)
+{
+    LINUX_TRY(fdatasync(file), "flush", "to the disk");
+    return SB_OK;
+}
+
 sb_error os_lock(os_handle handle, bool wait)
 {
     LINUX_TRY(TEMP_FAILURE_RETRY(flock(handle, LOCK_EX | (wait ? 0 : LOCK_NB))), "take", "a lock");

@@ -179,6 +179,11 @@ sb_error os_flush(os_handle handle)
     return flush(handle, true);
 }
 
+sb_error os_flush_content(os_file file)
+{
+    return flush(file, true);
+}
+
 sb_error os_flush_untouched(os_file file)
 {
     return flush(file, false);

@@ -35,6 +35,7 @@ sb_error bridge_begin(sb_arena *arena, const sb_bridge_limits *limits, const cha
     LINUX_TRY(self->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "create",
               place);
     LINUX_TRY(bind(self->listener, (struct sockaddr *)&address, sizeof address), "create", place);
+    LINUX_TRY(setsockopt(self->listener, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)), "create", place);
     LINUX_TRY(listen(self->listener, SOMAXCONN), "listen at", place);
     LINUX_TRY(watch(self, EPOLL_CTL_ADD, self->listener, EPOLLIN, &listener_tag), "watch", place);
     for (int stream = STREAM_FROM_READER; stream <= STREAM_TO_READER; stream++)
@@ -65,13 +66,8 @@ static bool admit(init_bridge *bridge)
             watch(bridge, EPOLL_CTL_MOD, bridge->listener, 0, &listener_tag);
         return false;
     }
-    struct ucred peer = {0};
-    char process[64];
-    getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
     setsockopt(connection, SOL_SOCKET, SO_SNDBUF, &(int){STREAM_BUFFER}, sizeof(int));
-    peer.pid = peer.pid == getpid() ? 0 : peer.pid; // in a fence, init connects for its clients
-    name_process(peer.pid, process, sizeof process);
-    bridge_client *client = bridge_relay_join(&bridge->relay, (uint64_t)peer.pid, process);
+    bridge_client *client = bridge_relay_join(&bridge->relay, 0, "");
     if (!client)
         return true;
     client->handle = os_take(&connection);
@@ -89,13 +85,32 @@ static void remove_client(init_bridge *bridge, bridge_client *client)
         bridge->accepting = watch(bridge, EPOLL_CTL_MOD, bridge->listener, EPOLLIN, &listener_tag) == 0;
 }
 
+// The sender is not always the process that connected: a child may have inherited the connection.
+static ssize_t receive(bridge_client *client, void *into, size_t size)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred))]; // no room for descriptors
+    struct msghdr message = {.msg_iov = &(struct iovec){into, size},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    ssize_t got = recvmsg(client->handle, &message, 0);
+    const struct cmsghdr *header = got > 0 ? CMSG_FIRSTHDR(&message) : NULL;
+    struct ucred sender = {(pid_t)client->pid};
+    if (header && header->cmsg_type == SCM_CREDENTIALS)
+        memcpy(&sender, CMSG_DATA(header), sizeof sender);
+    if ((uint64_t)sender.pid != client->pid)
+        name_process(sender.pid, client->process, sizeof client->process);
+    client->pid = (uint64_t)sender.pid;
+    return got;
+}
+
 // One that has hung up is heard to its end, which the size of its socket's buffer bounds.
 static void hear_client(init_bridge *bridge, bridge_client *client, bool hung_up)
 {
     uint8_t piece[REQUESTS_PIECE];
     ssize_t got;
     do {
-        got = read(client->handle, piece, sizeof piece);
+        got = receive(client, piece, sizeof piece);
         if (got > 0)
             bridge_relay_hear_client(client, (sb_bytes){piece, (size_t)got});
     } while (hung_up && got > 0);

@@ -40,7 +40,7 @@ static const struct {
     {"fswriter", EVERY_ROLE READING WRITING THREADS MODES
      "sync_file_range copy_file_range sendfile linkat symlinkat fchown "
      "fgetxattr flistxattr fsetxattr fremovexattr"},
-    {"journald", EVERY_ROLE READING WRITING},
+    {"journald", EVERY_ROLE READING WRITING "fdatasync"},
 };
 
 // What a command may not call: ways to new namespaces and mounts, to the kernel's larger attack
