@@ -1,14 +1,60 @@
+#include "common/os/bulk.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "fswriter/phases.h"
 
 #include <string.h>
 
-static SB_RESULT flush_entry_in(os_dir dir, const char *name, unsigned kind, os_handle *handle)
+bool barrier_is_better_in_bulk(const sb_pass *pass)
 {
+    uint64_t bytes = 0;
+    SB_EACH(entry, pass->entries)
+        bytes += entry->op.to.size;
+    return os_bulk_pays(pass->slots, pass->entries.count, bytes) &&
+           (!pass->record.local_slots || os_bulk_pays(pass->store, pass->entries.count, bytes));
+}
+
+static SB_RESULT flush_entry_in(os_dir dir, const char *name, unsigned kind)
+{
+    OS_SCOPED os_handle handle = OS_NONE;
     os_status status;
-    SB_TRY(kind == OS_FILE ? os_open_file(dir, name, handle, &status) : os_open_beneath(dir, name, handle));
-    return os_flush(*handle);
+    if (kind != OS_FILE && kind != OS_DIRECTORY)
+        return SB_OK;
+    SB_TRY(kind == OS_FILE ? os_open_file(dir, name, &handle, &status) : os_open_beneath(dir, name, &handle));
+    return os_flush(handle);
+}
+
+static SB_RESULT open_old(pass_worker *worker, pass_entry *entry, os_file *old)
+{
+    os_dir parent;
+    os_status status;
+    SB_TRY(lost_race(worker->pass, entry, cursor_parent(&worker->workspace, entry->op.path, &parent)));
+    return lost_race(worker->pass, entry, os_open_file(parent, path_name(entry->op.path), old, &status));
+}
+
+// A file that was saved a moment ago may not be on the disk yet, and is about to be the undo copy.
+static SB_RESULT flush_versions(pass_worker *worker, pass_entry *entry)
+{
+    const sb_operation *op = &entry->op;
+    OS_SCOPED os_file old = OS_NONE;
+    if (!operation_swaps(op))
+        return SB_OK;
+    SB_TRY(flush_entry_in(worker->pass->slots, slot_of(op).text, op->to.kind));
+    if (op->copied)
+        SB_TRY(flush_entry_in(worker->pass->store, copy_of(op).text, op->from.kind));
+    if (op->from.kind != OS_FILE)
+        return SB_OK;
+    SB_TRY(open_old(worker, entry, &old));
+    return os_flush_untouched(old);
+}
+
+// A swap is a rename, so every old file is on the file system of the slots.
+static SB_RESULT flush_all_versions(sb_pass *pass)
+{
+    if (!pass->in_bulk)
+        return pass_each(pass, OS_FLUSH_THREADS, 2, flush_versions);
+    SB_TRY(os_bulk_flush(pass->slots));
+    return pass->record.local_slots ? os_bulk_flush(pass->store) : SB_OK;
 }
 
 static sb_bytes keep_digest(uint8_t *room, const sb_digest *digest)
@@ -16,16 +62,13 @@ static sb_bytes keep_digest(uint8_t *room, const sb_digest *digest)
     return (sb_bytes){memcpy(room, digest->bytes, digest->size), digest->size};
 }
 
-static SB_RESULT secure_new(const sb_pass *pass, pass_entry *entry)
+static SB_RESULT digest_new(const sb_pass *pass, pass_entry *entry)
 {
     sb_file_state *to = &entry->op.to;
-    OS_SCOPED os_handle staged = OS_NONE;
-    if (to->kind != OS_FILE && to->kind != OS_DIRECTORY)
-        return SB_OK;
-    SB_TRY(flush_entry_in(pass->slots, slot_of(&entry->op).text, to->kind, &staged));
-    if (to->kind != OS_FILE)
-        return SB_OK;
+    OS_SCOPED os_file staged = OS_NONE;
+    os_status status;
     sb_digest digest;
+    SB_TRY(os_open_file(pass->slots, slot_of(&entry->op).text, &staged, &status));
     SB_TRY(digest_file(staged, to->size, &digest));
     if (to->digest.size && !bytes_equal(to->digest, digest_bytes(&digest)))
         return error_new(SB_DAMAGED, "its copy of %s has changed", entry->op.path);
@@ -33,23 +76,13 @@ static SB_RESULT secure_new(const sb_pass *pass, pass_entry *entry)
     return SB_OK;
 }
 
-// A file that was saved a moment ago may not be on the disk yet, and is about to be the undo copy.
-static SB_RESULT secure_old(pass_worker *worker, pass_entry *entry)
+static SB_RESULT digest_old(pass_worker *worker, pass_entry *entry)
 {
     sb_file_state *from = &entry->op.from;
-    OS_SCOPED os_handle old = OS_NONE, copy = OS_NONE;
-    if (entry->op.copied)
-        SB_TRY(flush_entry_in(worker->pass->store, copy_of(&entry->op).text, from->kind, &copy));
-    if (from->kind != OS_FILE)
-        return SB_OK;
-    os_dir parent;
+    OS_SCOPED os_file old = OS_NONE;
     os_status now;
-    SB_TRY(lost_race(worker->pass, entry, cursor_parent(&worker->workspace, entry->op.path, &parent)));
-    SB_TRY(lost_race(worker->pass, entry, os_open_file(parent, path_name(entry->op.path), &old, &now)));
-    SB_TRY(os_flush_untouched(old));
-    if (from->digest.size)
-        return SB_OK;
     sb_digest digest;
+    SB_TRY(open_old(worker, entry, &old));
     SB_TRY(digest_file(old, from->size, &digest));
     // The plan's digest stands for the baseline later on, so it must not be of someone's edit.
     SB_TRY(os_status_of(old, &now));
@@ -59,19 +92,27 @@ static SB_RESULT secure_old(pass_worker *worker, pass_entry *entry)
     return SB_OK;
 }
 
-static SB_RESULT secure_entry(pass_worker *worker, pass_entry *entry)
+static SB_RESULT digest_versions(pass_worker *worker, pass_entry *entry)
 {
-    if (!operation_swaps(&entry->op))
+    const sb_operation *op = &entry->op;
+    if (!operation_swaps(op))
         return SB_OK;
-    SB_TRY(secure_new(worker->pass, entry));
-    return secure_old(worker, entry);
+    if (op->to.kind == OS_FILE)
+        SB_TRY(digest_new(worker->pass, entry));
+    return op->from.kind == OS_FILE && !op->from.digest.size ? digest_old(worker, entry) : SB_OK;
+}
+
+static SB_RESULT flush_or_digest(void *pass, size_t first, size_t end)
+{
+    (void)end;
+    return first ? pass_each(pass, os_cores(), 8, digest_versions) : flush_all_versions(pass);
 }
 
 sb_error barrier_staged(sb_pass *pass)
 {
     SB_EACH(entry, pass->entries)
         entry->digests = arena_alloc(pass->arena, 2 * sizeof *entry->digests);
-    SB_TRY(pass_each(pass, OS_FLUSH_THREADS, 2, secure_entry));
+    SB_TRY(os_parallel(2, 2, 1, flush_or_digest, pass));
     if (pass->record.local_slots) {
         SB_TRY(os_flush(pass->slots));
         SB_TRY(os_flush(pass->workspace));
@@ -100,6 +141,8 @@ sb_error barrier_swapped(sb_pass *pass)
         previous = entry->flushes_parent ? parent : previous;
         parents += entry->flushes_parent;
     }
+    if (pass->in_bulk && os_bulk_pays(pass->slots, parents, 0))
+        return os_bulk_flush(pass->slots);
     SB_TRY(pass_each(pass, (unsigned)SB_MIN(parents, OS_FLUSH_THREADS), 8, flush_parent));
     return pass->slots == OS_NONE ? SB_OK : os_flush(pass->slots);
 }

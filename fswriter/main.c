@@ -1,6 +1,7 @@
 // fswriter: applies, undoes, recovers and expires transactions. No other role writes the workspace.
 #include "common/base/version.h"
 #include "common/git/second_root.h"
+#include "common/os/bulk.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
 #include "fswriter/requests.h"
@@ -20,6 +21,7 @@ static SB_RESULT set_up(int argc, char **argv, sb_writer *writer)
 {
     os_prepare_role(STREAM_TO_JOURNAL + 1);
     os_boot_id();
+    os_bulk_prepare();
     SB_TRY(site_refuse_inside_sandbox());
     SB_TRY(site_open(argc, argv, &writer->site));
     SB_TRY(site_area(&writer->site, AREA_DRAFTS, &writer->drafts));

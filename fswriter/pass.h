@@ -50,6 +50,8 @@ typedef struct {
     os_dir store;                // this pass's directory in the state root
     os_dir slots;                // the store again, or a reserved directory in the workspace
     int64_t present;             // the time that it gives to files
+    bool links_all;              // else the draft's small files are copied
+    bool in_bulk;                // what it stages is flushed with the whole file system
     bool keeps_store;            // after its abort, since earlier versions are in there
     bool opened;                 // the journal may know of it
     bool planned;                // its plan is on the disk

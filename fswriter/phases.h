@@ -65,6 +65,7 @@ SB_RESULT pass_stage(sb_pass *pass);
 
 // ---- barriers.c
 
+bool barrier_is_better_in_bulk(const sb_pass *pass);
 // 1: both versions of everything, then the plan, then BEGIN. Takes the digests while the disk works.
 SB_RESULT barrier_staged(sb_pass *pass);
 // 2: every directory that a swap has touched.

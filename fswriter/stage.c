@@ -1,6 +1,7 @@
 // Prepares everything in the slots. The draft, or the earlier pass's undo copies, stay whole: files
 // are copied or linked from there, never moved, so an abort has nothing to give back.
 #include "common/os/attributes.h"
+#include "common/os/bulk.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
@@ -72,10 +73,10 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
     if (unreadable)
         return error_wrap(unreadable, unreadable->code, "its copy of %s", entry->op.path);
     if (entry->change)
-        SB_TRY(draft_check_content(entry->change, &status));
+        SB_TRY(draft_check_file(pass->draft->dir, entry->change, &status));
     if (git_restores_credentials(entry))
         return git_stage_config(worker, entry, *source, staged);
-    if (status.links == 1 && (!entry->change || status.size >= DRAFT_LINK_MIN)) {
+    if (status.links == 1 && (!entry->change || pass->links_all || status.size >= DRAFT_LINK_MIN)) {
         sb_error error = os_add_name(dir, name, pass->slots, slot.text);
         *linked = !error;
         if (!error_is(error, SB_CROSS_DEVICE) && !error_is(error, SB_PERMISSION) &&
@@ -129,10 +130,11 @@ static SB_RESULT stage_new(pass_worker *worker, pass_entry *entry)
                                    : stage_directory(pass, entry, &staged));
         SB_TRY(os_set_mode(staged, opened_mode(to)));
     }
-    if (to->kind == OS_FILE) {
+    if (to->kind == OS_FILE)
         SB_TRY(os_set_time(staged, time));
+    // Starting a large file's takes as long as most of it, and that time is better shared with its digest.
+    if (to->kind == OS_FILE && !pass->in_bulk && to->size <= DIGEST_SHA256_MAX)
         os_start_flush(staged);
-    }
     os_status status;
     SB_TRY(staged == OS_NONE ? os_status_at(pass->slots, slot.text, &status) : os_status_of(staged, &status));
     to->size = git_restores_credentials(entry) ? status.size : to->size;
@@ -168,7 +170,8 @@ static SB_RESULT copy_old(pass_worker *worker, pass_entry *entry)
     SB_TRY(os_copy_attributes(target, copy));
     SB_TRY(os_set_mode(copy, opened_mode(from)));
     SB_TRY(os_set_time(copy, from->mtime));
-    os_start_flush(copy);
+    if (!pass->in_bulk)
+        os_start_flush(copy);
     return SB_OK;
 }
 
@@ -187,6 +190,11 @@ sb_error pass_stage(sb_pass *pass)
     os_status slots;
     SB_TRY(os_status_of(pass->slots, &slots));
     pass->present = slots.ctime;
+    pass->in_bulk = barrier_is_better_in_bulk(pass);
+    pass->links_all =
+        pass->draft && !pass->keeps_draft && !pass->record.local_slots && pass->entries.count >= OS_BULK_MIN;
+    if (pass->links_all)
+        SB_TRY(draft_allow_links(pass->draft->dir));
     SB_TRY(read_legacies(pass));
     SB_TRY(pass_each(pass, os_cores(), 32, stage_entry));
     SB_EACH(entry, pass->entries) {

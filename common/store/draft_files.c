@@ -87,11 +87,30 @@ static SB_RESULT open_version(draft_files *files, const char *path, uint64_t ver
     return SB_OK;
 }
 
+#define DRAFT_LINKED "linked"
+
+sb_error draft_allow_links(os_dir draft)
+{
+    OS_SCOPED os_file mark = OS_NONE;
+    SB_TRY(error_unless(os_create_file(draft, DRAFT_LINKED, &mark), SB_EXISTS));
+    return os_flush(draft);
+}
+
+sb_error draft_check_file(os_dir draft, const sb_change *change, const os_status *status)
+{
+    os_status mark;
+    sb_error error = draft_check_content(change, status);
+    if (!error || status->size != change->after.size)
+        return error;
+    SB_TRY(os_status_at(draft, DRAFT_LINKED, &mark));
+    return mark.kind == OS_FILE ? SB_OK : error;
+}
+
 sb_error draft_open_new(draft_files *files, const sb_change *change, os_file *file)
 {
     os_status status;
     SB_TRY(open_version(files, change->path, change->version, file, &status));
-    return draft_check_content(change, &status);
+    return draft_check_file(files->draft, change, &status);
 }
 
 sb_error draft_open_old(draft_files *files, const sb_change *change, os_file *file, uint64_t *start)

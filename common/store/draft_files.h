@@ -51,3 +51,8 @@ SB_RESULT draft_store_version(os_dir draft, sb_change *change, uint64_t version,
 // Keeps these as the bytes of the change's baseline, if they are text that is small enough. Flushes nothing.
 SB_RESULT draft_store_baseline(os_dir draft, sb_change *change, sb_bytes bytes);
 SB_RESULT draft_flush_baselines(os_dir draft);
+
+// Before a commit links small files too, and so may change their times even if it is rolled back.
+SB_RESULT draft_allow_links(os_dir draft);
+// SB_DAMAGED unless the file is as it was sealed, or as such a commit left it.
+SB_RESULT draft_check_file(os_dir draft, const sb_change *change, const os_status *status);

@@ -1,6 +1,7 @@
 // drafter: surveys the workspace, plans views, and seals and keeps drafts.
 #include "common/base/version.h"
 #include "common/git/second_root.h"
+#include "common/os/bulk.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
 #include "common/store/tree.h"
@@ -25,6 +26,7 @@ static SB_RESULT set_up(int argc, char **argv)
 {
     drafter.caller_umask = os_prepare_role(STREAM_FROM_JOURNAL);
     os_boot_id();
+    os_bulk_prepare();
     SB_TRY(site_open_workspace(argc, argv, &drafter.site));
     SB_TRY(site_area(&drafter.site, AREA_DRAFTS, &drafter.drafts));
     SB_TRY(site_area(&drafter.site, AREA_CACHE, &drafter.cache));

@@ -40,6 +40,13 @@ class PlainCommit(Commit):
     edit = "echo new > src/edited; echo new > src/created; rm deleted"
 
 
+class BulkCommit(Commit):
+    """Enough files and directories to be linked from the draft, and flushed with their file system."""
+
+    project = "for n in $(seq 33); do mkdir d$n; echo old > d$n/file; done"
+    edit = "for n in $(seq 33); do echo new $n > d$n/file; done; echo new > created"
+
+
 class ClosedCommit(Commit):
     """Paths that their owner cannot read are opened up before the check, under a plan of their own."""
 

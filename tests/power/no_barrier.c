@@ -26,6 +26,12 @@ sb_error __wrap_os_flush(os_handle handle)
     return dropping ? SB_OK : __real_os_flush(handle);
 }
 
+sb_error __real_os_bulk_flush(os_dir dir);
+sb_error __wrap_os_bulk_flush(os_dir dir)
+{
+    return dropping ? SB_OK : __real_os_bulk_flush(dir);
+}
+
 // This flush is journald's, on request.
 sb_error __real_session_record(sb_session *session, sb_transaction *record, unsigned step, bool flush);
 sb_error __wrap_session_record(sb_session *session, sb_transaction *record, unsigned step, bool flush)

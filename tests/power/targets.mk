@@ -9,7 +9,7 @@ $(BUILD)/power/tools/%: $(BUILD)/release/tests/power/%.o
 	$(Q)$(CC) -o $@ $< $(TOOL_LIBRARIES) $(LDFLAGS)
 
 $(BUILD)/power/no-%/fswriter: $(call objects,release,tests/power/no_barrier.c) $(call role_objects,fswriter)
-	$(call link,release,$(STATIC) $(addprefix -Xlinker --wrap=,barrier_$* os_flush session_record))
+	$(call link,release,$(STATIC) $(addprefix -Xlinker --wrap=,barrier_$* os_flush os_bulk_flush session_record))
 
 $(foreach barrier,$(BARRIERS),$(eval $(call test_tree,power/no-$(barrier),fswriter)))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.crash import namespace, tree
 from tests.crash.product import Product, Violation, require
 from tests.crash.retention import Retention
-from tests.crash.transactions import ClosedCommit, Commit, PlainCommit, Redo, Undo
+from tests.crash.transactions import BulkCommit, ClosedCommit, Commit, PlainCommit, Redo, Undo
 from tests.crash.workload import Promise, Workload, require_tree
 from tests.power import log
 from tests.power.drafts import FreshSave, KeptDraft
@@ -20,6 +20,7 @@ WORKLOADS: dict[str, Callable[[Path], Workload]] = {
     "commit": Commit,
     "fresh-save": FreshSave,
     "plain-commit": PlainCommit,
+    "bulk-commit": BulkCommit,
     "closed-commit": ClosedCommit,
     "undo": Undo,
     "redo": Redo,

@@ -33,12 +33,12 @@ static const struct {
     const char *calls;
 } roles[] = {
     {"drafter", EVERY_ROLE READING WRITING THREADS MODES WATCHING
-     "sync_file_range fgetxattr "
+     "sync_file_range syncfs fgetxattr "
      "copy_file_range sendfile symlinkat flistxattr fsetxattr fremovexattr fchown"},
     {"launcher", EVERY_ROLE THREADS "openat2 flock recvmsg wait4 pidfd_send_signal pipe2 splice tee lseek"},
     {"fsreader", EVERY_ROLE READING WATCHING},
     {"fswriter", EVERY_ROLE READING WRITING THREADS MODES
-     "sync_file_range copy_file_range sendfile linkat symlinkat fchown "
+     "sync_file_range syncfs copy_file_range sendfile linkat symlinkat fchown "
      "fgetxattr flistxattr fsetxattr fremovexattr"},
     {"journald", EVERY_ROLE READING WRITING "fdatasync"},
 };
