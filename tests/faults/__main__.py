@@ -6,6 +6,7 @@ import random
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from tests.crash import workers
@@ -27,14 +28,14 @@ _COLUMNS = {
 _STRUCK_AT_LEAST = 0.9
 
 
-def parse_options() -> argparse.Namespace:
+def parse_options(names: Iterable[str], sample: int) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m tests.faults", description=__doc__)
     parser.add_argument("installed", type=Path, help="the installed tree with the faulty roles")
     parser.add_argument("--full", action="store_true", help="every case, not a sample")
-    parser.add_argument("--sample", type=int, default=_SAMPLE_EACH, help="cases of each series and layout")
-    parser.add_argument("--series", nargs="+", choices=SERIES, default=list(SERIES))
+    parser.add_argument("--sample", type=int, default=sample, help="cases of each series and layout")
+    parser.add_argument("--series", nargs="+", choices=list(names), default=list(names))
     parser.add_argument("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS))
-    parser.add_argument("--only", default="", metavar="TEXT", help="such as fswriter:os_flush:3:EIO")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="such as fswriter:os_flush:3:EIO")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     return parser.parse_args()
 
@@ -51,11 +52,10 @@ def name_of(result: Result) -> str:
     return f"{result.share.series}, {'apart' if result.share.apart else 'together'}"
 
 
-def main() -> int:
-    options, started = parse_options(), time.monotonic()
+def report(results: Iterable[Result], seed: int) -> int:
+    started = time.monotonic()
     row = ("{:28}" + "{:>9}" * (len(_COLUMNS) + 2)).format
     print(row("", "calls", *_COLUMNS.values(), "failed"))
-    results = workers.run(series.run, plan(options), {"faulty": options.installed})
     failed = cases = 0
     for name, group in itertools.groupby(results, name_of):
         shares = list(group)
@@ -68,9 +68,14 @@ def main() -> int:
             print(f"    {failure}", flush=True)
         failed += len(failures)
         cases += counts["cases"]
-    summary = f"{cases} cases, {failed} failed, seed {options.seed}"
+    summary = f"{cases} cases, {failed} failed, seed {seed}"
     print(f"faults: {summary}, {time.monotonic() - started:.0f} s")
     return failed > 0 or not cases
+
+
+def main() -> int:
+    options = parse_options(SERIES, _SAMPLE_EACH)
+    return report(workers.run(series.run, plan(options), {"faulty": options.installed}), options.seed)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,10 @@
 #include "tests/faults/inject.h"
 
-#include "common/os/linux/native.h"
+#include "common/os/system.h"
+#include "common/paths/path.h"
 
-#include <fcntl.h>
-#include <limits.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum { FAULT_NONE, FAULT_ENOSPC, FAULT_EIO, FAULT_KILL, FAULT_LASTING };
 enum { ROLE_FSWRITER, ROLE_JOURNALD, ROLES, FUNCTIONS_MAX = 128, HOME_ARGUMENT = 3, KILLED = 137 };
@@ -27,18 +24,14 @@ typedef struct {
 static fault_board *board;
 static unsigned role;
 
-// A role has no environment, and soon no right to open this file. glibc passes constructors the arguments.
-__attribute__((constructor)) static void map_board(int argc, char **argv)
+// A role has no environment, and soon no right to open this file.
+void inject_begin(int argc, char **argv)
 {
-    char path[PATH_MAX];
+    SB_SCOPED_ARENA arena = {0};
     if (argc <= HOME_ARGUMENT)
         return;
-    role = strstr(basename(argv[0]), "journald") ? ROLE_JOURNALD : ROLE_FSWRITER;
-    (void)snprintf(path, sizeof path, "%s/faults", argv[HOME_ARGUMENT]);
-    OS_SCOPED os_file file = open(path, O_RDWR);
-    board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, (int)file, 0);
-    if (board == MAP_FAILED)
-        __builtin_trap();
+    role = strstr(path_name(argv[0]), "journald") ? ROLE_JOURNALD : ROLE_FSWRITER;
+    board = inject_map(path_join(&arena, argv[HOME_ARGUMENT], "faults"), sizeof *board);
 }
 
 sb_error inject_fault(unsigned function, const char *name, bool on_a_stream)
@@ -51,11 +44,10 @@ sb_error inject_fault(unsigned function, const char *name, bool on_a_stream)
     if (!chosen && !lasting)
         return SB_OK;
     board->fired = true;
-    // The role's seccomp filter forbids signals. This ends every thread as abruptly, with no clean-up.
     if (board->fault == FAULT_KILL)
-        _exit(KILLED);
-    errno = board->fault == FAULT_EIO ? EIO : ENOSPC;
-    return linux_error("call", name);
+        inject_death(KILLED);
+    return board->fault == FAULT_EIO ? error_native(SB_IO, "call", name, 0, "Input/output error")
+                                     : error_native(SB_NO_SPACE, "call", name, 0, "No space left on device");
 }
 
 // Nothing else can make history old enough to be trimmed.

@@ -5,3 +5,12 @@
 
 // The failure that this call is to report instead of doing its work, or SB_OK. It may not return.
 SB_RESULT inject_fault(unsigned function, const char *name, bool on_a_stream);
+
+// ---- in linux/ and windows/
+
+// Maps the file that the harness shares with every role. It does not return if that fails.
+void *inject_map(const char *path, size_t size);
+// Ends every thread at once, with no clean-up.
+_Noreturn void inject_death(int code);
+// To be called before main.
+void inject_begin(int argc, char **argv);

@@ -1,6 +1,7 @@
 """Which calls fail: each of a command's in turn, or each of a recovery's."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ class Series:
 
     workload: Callable[[Path], Workload]
     killed_at: str = ""
+    # Without it, each fault is followed by one among the calls that recover from a death here.
+    typical_death: str = "os_set_mode"
 
 
 _BEFORE_THE_PLAN, _BEFORE_COMMIT, _AFTER_COMMIT = "os_publish_replacing", "os_set_mode", "os_remove"
@@ -66,7 +69,7 @@ def _kill_at_last(function: str, points: list[Point]) -> Fault:
 def _cases(bench: Bench, series: Series, chance: random.Random) -> list[Case]:
     """One for each call and kind of fault."""
     _, command, _ = bench.run(Case(None, None))
-    kill = _kill_at_last(series.killed_at or _BEFORE_COMMIT, command.points)
+    kill = _kill_at_last(series.killed_at or series.typical_death, command.points)
     _, killed, recovery = bench.run(Case(kill, None))
     require(killed.fired, f"{kill} did not strike")
     again = [Fault(point, kind) for point in recovery.points for kind in Kind]
@@ -76,21 +79,26 @@ def _cases(bench: Bench, series: Series, chance: random.Random) -> list[Case]:
 
 
 def run(share: Share, programs: Path, scratch: Path) -> Result:
-    series, chance = SERIES[share.series], random.Random(share.seed)
+    series = SERIES[share.series]
     with Bench(series.workload, share.apart, programs, scratch) as bench:
-        cases = _cases(bench, series, chance)
-        result = Result(share, len(cases) // len(Kind))
-        chance.shuffle(cases)
-        chosen = [case for case in cases if share.only in str(case)][share.number :: share.shares]
-        for index, case in enumerate(chosen[: share.limit]):
-            result.counts["cases"] += 1
-            try:
-                thorough = bool(share.only) or index % _THOROUGH_ONE_IN == 0
-                promise, command, recovery = bench.run(case, thorough=thorough)
-            except Violation as violation:
-                result.failures.append(f"{case}: {violation}")
-                continue
-            result.counts[promise.name] += 1
-            result.counts["struck"] += (recovery if series.killed_at else command).fired
-            result.counts["twice"] += command.fired and recovery.fired
-        return result
+        return run_on(bench, series, share)
+
+
+def run_on(bench: Bench, series: Series, share: Share) -> Result:
+    chance = random.Random(share.seed)
+    cases = _cases(bench, series, chance)
+    result = Result(share, len(cases) // len(Kind))
+    chance.shuffle(cases)
+    chosen = [case for case in cases if re.search(share.only, str(case))][share.number :: share.shares]
+    for index, case in enumerate(chosen[: share.limit]):
+        result.counts["cases"] += 1
+        try:
+            thorough = bool(share.only) or index % _THOROUGH_ONE_IN == 0
+            promise, command, recovery = bench.run(case, thorough=thorough)
+        except Violation as violation:
+            result.failures.append(f"{case}: {violation}")
+            continue
+        result.counts[promise.name] += 1
+        result.counts["struck"] += (recovery if series.killed_at else command).fired
+        result.counts["twice"] += command.fired and recovery.fired
+    return result

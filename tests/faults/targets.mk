@@ -1,17 +1,6 @@
 # Faults injected at the os seam. docs/crash-testing.md describes them; FAULT_OPTIONS=--help lists the options.
 
-FAULTY_ROLES := fswriter journald
-FAULT_WRAPS := $(BUILD)/generated/fault_wraps.txt
-FAULT_PARTS := $(call objects,release,tests/faults/inject.c generated/fault_wrappers.c) $(FAULT_WRAPS)
-SEAM_FILES := tests/faults/seam.py $(wildcard common/os/*.h)
-
-$(BUILD)/generated/fault_wrappers.c: $(SEAM_FILES)
-	$(call step,GEN)
-	$(Q)$(CRASH_PYTHON) -m tests.faults.seam source > $@
-
-$(FAULT_WRAPS): $(SEAM_FILES)
-	$(call step,GEN)
-	$(Q)$(CRASH_PYTHON) -m tests.faults.seam options > $@
+include tests/faults/wrappers.mk
 
 define faulty_role
 $(BUILD)/faults/$(1): $(FAULT_PARTS) $(call role_objects,$(1))
