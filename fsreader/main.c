@@ -1,8 +1,10 @@
 // fsreader: answers reads of the workspace and of drafts.
 #include "common/base/text.h"
 #include "common/base/version.h"
+#include "common/git/second_root.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
+#include "common/store/tree.h"
 #include "common/wire/bridge.h"
 #include "fsreader/bridge/bridge.h"
 #include "fsreader/diff.h"
@@ -24,7 +26,10 @@ static SB_RESULT set_up(int argc, char **argv, sb_reader *reader)
     SB_TRY(site_open_workspace(argc, argv, &reader->site));
     SB_TRY(site_area(&reader->site, AREA_DRAFTS, &reader->drafts));
     os_close(&reader->site.state);
-    os_grant grants[] = {{reader->site.workspace, false}, {reader->drafts, false}};
+    git_root_join(&reader->site);
+    tree_graft(reader->site.workspace, OS_NONE);
+    os_grant grants[] = {
+        {reader->site.workspace, false}, {reader->site.git_root.dir, false}, {reader->drafts, false}};
     return os_confine(OS_ROLE_FSREADER, grants, SB_COUNT(grants));
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     patch_content content;
 } section;
 
-static void add_header(const section *part)
+static void add_header(const section *part, const patch_file *file)
 {
     sb_buffer *out = part->out->pending;
     unsigned old = part->content.before.mode, new = part->content.after.mode;
@@ -29,6 +29,9 @@ static void add_header(const section *part)
         buffer_format(out, "deleted file mode %06o\n", old);
     else if (old != new)
         buffer_format(out, "old mode %06o\nnew mode %06o\n", old, new);
+    if (file->old_path)
+        buffer_format(out, "similarity index %u%%\nrename from %s\nrename to %s\n", file->similarity,
+                      patch_name(part->arena, "", file->old_path), patch_name(part->arena, "", file->path));
 }
 
 static SB_RESULT add_index(const section *part, int digits)
@@ -79,12 +82,12 @@ static SB_RESULT write_section(patch_output *out, const patch_file *file, patch_
     SB_SCOPED_ARENA arena = {0};
     section part = {.arena = &arena,
                     .out = out,
-                    .old_name = patch_name(&arena, "a/", file->path),
+                    .old_name = patch_name(&arena, "a/", file->old_path ? file->old_path : file->path),
                     .new_name = patch_name(&arena, "b/", file->path)};
     SB_TRY(patch_content_read(&arena, before, after, &part.content));
-    if (part.content.kind == CONTENT_SAME && before.mode == after.mode)
+    if (part.content.kind == CONTENT_SAME && before.mode == after.mode && !file->old_path)
         return SB_OK;
-    add_header(&part);
+    add_header(&part, file);
     if (part.content.kind == CONTENT_SAME)
         return before.mode && after.mode ? SB_OK : add_index(&part, SHORT_ID_DIGITS);
     return part.content.kind == CONTENT_TEXT ? write_text(&part) : write_binary(&part, file->brief_binary);

@@ -18,7 +18,9 @@ typedef struct {
     const char *path;
     patch_side before;
     patch_side after;
-    bool brief_binary; // one line in place of a binary file's content, for a person to read
+    bool brief_binary;    // one line in place of a binary file's content, for a person to read
+    const char *old_path; // if it was renamed; else NULL
+    unsigned similarity;
 } patch_file;
 
 // Writes nothing if git would see no difference.

@@ -12,7 +12,7 @@ FOLDERS_journald := journald journald/operations
 FOLDERS_maintain := maintain host/core launcher
 FOLDERS_ysb := host/cli host/core
 FOLDERS_ysb-bridge := clients/shell
-FOLDERS_common := common/base common/diff common/git common/os common/paths common/store common/wire common/wire/messages
+FOLDERS_common := common/base common/diff common/git common/os common/paths common/review common/store common/wire common/wire/messages
 
 PRODUCT_FOLDERS := $(sort $(foreach part,common $(PROGRAMS),$(FOLDERS_$(part))))
 FILTER_COMPILER := common/os/linux/filters/compile.c

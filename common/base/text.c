@@ -91,6 +91,18 @@ const char *text_plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+const char *text_size(sb_arena *arena, uint64_t bytes)
+{
+    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
+    if (bytes < SB_KIB)
+        return arena_format(arena, "%u byte%s", (unsigned)bytes, text_plural(bytes));
+    size_t unit = 0;
+    for (; bytes >= SB_MIB && unit + 1 < SB_COUNT(units); unit++)
+        bytes /= SB_KIB;
+    return arena_format(arena, "%u.%u %s", (unsigned)(bytes / SB_KIB),
+                        (unsigned)(bytes % SB_KIB * 10 / SB_KIB), units[unit]);
+}
+
 char *text_hex(sb_arena *arena, sb_bytes bytes)
 {
     char *hex = arena_alloc(arena, bytes.size * 2 + 1);

@@ -14,6 +14,8 @@ bool texts_include(sb_texts texts, const char *text);
 
 // "s", unless the count is one.
 const char *text_plural(uint64_t count);
+// Such as "900 bytes" or "1.2 MiB".
+const char *text_size(sb_arena *arena, uint64_t bytes);
 char *text_hex(sb_arena *arena, sb_bytes bytes);
 
 // Adds the text with control, invisible and direction characters, and bytes that are not UTF-8,

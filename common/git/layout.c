@@ -115,9 +115,14 @@ static bool is_bookkeeping(const char *rest)
            (!strchr(rest, '/') && (ends_with(rest, "HEAD") || ends_with(rest, "_EDITMSG")));
 }
 
-bool git_is_bookkeeping(const char *path)
+size_t git_bookkeeping_owner(const char *path)
 {
-    return find_at_top(path, is_bookkeeping) != NULL;
+    const char *rest = find_at_top(path, is_bookkeeping), *inner = git_inner_path(path);
+    if (!rest)
+        return 0;
+    bool of_worktree =
+        text_starts_with(inner, "worktrees/") && strchr(inner + strlen("worktrees/"), '/') + 1 == rest;
+    return (size_t)((of_worktree ? inner : rest) - path) - 1;
 }
 
 bool git_is_own_directory(const char *name)

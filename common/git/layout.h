@@ -16,5 +16,6 @@ bool git_is_config(const char *path);
 bool git_is_lock(const char *path);
 // Whether a directory of this name, at the top of a git directory, is one that git makes.
 bool git_is_own_directory(const char *name);
-// Whether it is part of git's own bookkeeping, which neither runs nor redirects anything.
-bool git_is_bookkeeping(const char *path);
+// For git's own bookkeeping, which neither runs nor redirects anything: the size of the path of the git
+// directory that has the refs and objects. Else 0.
+size_t git_bookkeeping_owner(const char *path);

@@ -21,21 +21,27 @@ typedef struct {
     size_t id_size;
 } open_pack;
 
-static void list_packs_in(git_reader *reader, os_dir root)
+static void add_pack(git_reader *reader, const char *name)
 {
-    sb_arena *arena = &reader->arena;
+    const char *extension = strrchr(name, '.');
+    if (extension && text_equal(extension, ".idx"))
+        SB_PUSH(&reader->arena, &reader->packs,
+                (struct git_pack){
+                    arena_format(&reader->arena, "objects/pack/%.*s", (int)(extension - name), name)});
+}
+
+static void list_packs(git_reader *reader)
+{
+    const char *path = path_join(&reader->arena, reader->common, "objects/pack");
+    change_list changes = reader->view.changes;
+    for (size_t i = change_position(changes, path), end = change_position_past(changes, path); i < end; i++)
+        add_pack(reader, path_name(changes.items[i].path));
     OS_SCOPED os_dir dir = OS_NONE;
     os_entries entries;
-    if (root == OS_NONE || tree_open(root, path_join(arena, reader->common, "objects/pack"), &dir) ||
-        os_list(arena, dir, &entries))
+    if (tree_open(reader->view.workspace, path, &dir) || os_list(&reader->arena, dir, &entries))
         return;
-    SB_EACH(entry, entries) {
-        const char *extension = strrchr(entry->name, '.');
-        if (extension && text_equal(extension, ".idx"))
-            SB_PUSH(arena, &reader->packs,
-                    (struct git_pack){arena_format(arena, "objects/pack/%.*s", (int)(extension - entry->name),
-                                                   entry->name)});
-    }
+    SB_EACH(entry, entries)
+        add_pack(reader, entry->name);
 }
 
 static bool read_exactly(const open_pack *pack, uint64_t offset, void *into, size_t size)
@@ -149,11 +155,9 @@ static git_type read_from(git_reader *reader, const char *stem, git_id id, sb_bu
 
 git_type git_pack_read(git_reader *reader, git_id id, sb_buffer *content)
 {
-    if (!reader->packs_listed) {
-        list_packs_in(reader, reader->view.content);
-        list_packs_in(reader, reader->view.workspace);
-        reader->packs_listed = true;
-    }
+    if (!reader->packs_listed)
+        list_packs(reader);
+    reader->packs_listed = true;
     SB_EACH(pack, reader->packs) {
         git_type type = read_from(reader, pack->stem, id, content);
         if (type == GIT_MISSING)

@@ -25,12 +25,16 @@ bool git_open(git_reader *reader, const char *directory, const char *name, os_fi
     const git_view *view = &reader->view;
     const char *path = path_join(&arena, directory, name);
     const sb_change *change = change_find(view->changes, path);
-    SCOPED_CURSOR cursor = cursor_at(change ? view->content : view->workspace);
+    SCOPED_CURSOR cursor = cursor_at(view->workspace);
     os_dir parent;
     os_status status;
-    if (!git_spend(reader, COST_OF_OPENING) || !path_is_valid(path) ||
-        (change && change->after.kind != OS_FILE) || cursor_parent(&cursor, path, &parent) ||
-        os_open_file(parent, path_name(path), file, &status))
+    if (!git_spend(reader, COST_OF_OPENING) || !path_is_valid(path))
+        return false;
+    if (change) {
+        *size = change->after.size;
+        return change->after.kind == OS_FILE && !draft_open_new(view->draft, change, file);
+    }
+    if (cursor_parent(&cursor, path, &parent) || os_open_file(parent, path_name(path), file, &status))
         return false;
     *size = status.size;
     return true;

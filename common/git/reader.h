@@ -2,7 +2,7 @@
 // hostile input: no link in it is followed, the work is bounded, and what is damaged is simply not found.
 #pragma once
 
-#include "common/store/change_set.h"
+#include "common/store/draft_files.h"
 #include "common/store/site.h"
 
 enum { GIT_ID_MAX = 32 };
@@ -15,10 +15,10 @@ typedef struct {
 // As packs number them.
 typedef enum { GIT_MISSING, GIT_COMMIT, GIT_TREE, GIT_BLOB, GIT_TAG } git_type;
 
-// A workspace as it is, or as it would be after a draft. Both handles are borrowed.
+// A workspace as it is, or as it would be after some of a draft's changes. All of it is borrowed.
 typedef struct {
     os_dir workspace;
-    os_dir content; // OS_NONE without a draft
+    draft_files *draft;
     change_list changes;
 } git_view;
 

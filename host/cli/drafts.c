@@ -2,6 +2,7 @@
 #include "host/cli/subcommands.h"
 
 #include "common/base/text.h"
+#include "host/cli/pager.h"
 #include "host/cli/summary.h"
 #include "host/core/listing.h"
 #include "host/core/progress.h"
@@ -56,13 +57,19 @@ static sb_error document_changes(void *context, sb_message item)
     return SB_OK;
 }
 
+typedef struct {
+    sb_pager pager;
+    bool all;
+} change_viewer;
+
 static sb_error show_changes(void *context, sb_message item)
 {
-    sb_output *out = context;
+    change_viewer *self = context;
+    sb_output *out = self->pager.out;
     const sb_draft_info *draft = SB_AS(draft_info, item);
     if (!draft) {
-        summary_show_change(out, item.body);
-        return SB_OK;
+        summary_show_in_list(out, item.body, self->all);
+        return pager_pass_on(&self->pager);
     }
     SB_SCOPED_ARENA arena = {0};
     output_text(out, STYLE_STRONG, "Draft %s, revision %s:", draft->id, draft->revision);
@@ -83,8 +90,12 @@ sb_error ysb_changes(sb_host *host)
     const sb_schema_getter *allowed = SB_ALLOWED(draft_info_schema, change_info_schema);
     progress_begin(&host->err, "Reading the draft");
     SB_TRY(group_start(host, host->workspace, ROLE_DRAFTER, &group));
-    if (!host->json)
-        return group_each(&group, ROLE_DRAFTER, SB_MESSAGE(&request), allowed, show_changes, &host->out);
+    if (!host->json) {
+        change_viewer viewer = {.all = host_flag(host, OPTION_ALL)};
+        pager_begin(host, &host->out, &viewer.pager);
+        return pager_end(&viewer.pager, group_each(&group, ROLE_DRAFTER, SB_MESSAGE(&request), allowed,
+                                                   show_changes, &viewer));
+    }
     SB_TRY(
         group_each(&group, ROLE_DRAFTER, SB_MESSAGE(&request), allowed, document_changes, &host->document));
     document_close(&host->document, ']');

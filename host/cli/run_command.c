@@ -165,7 +165,10 @@ static SB_RESULT seal(sb_run *run)
         if (!item.schema)
             break;
         sb_change_info change = *(const sb_change_info *)item.body;
-        change.path = arena_text(arena, change.path);
+        const char **texts[] = {&change.path, &change.renamed_from, &change.renamed_to, &change.fold,
+                                &change.fold_summary};
+        for (size_t i = 0; i < SB_COUNT(texts); i++)
+            *texts[i] = **texts[i] ? arena_text(arena, *texts[i]) : "";
         SB_PUSH(arena, &run->changes, change);
     }
     run->draft_is_open = *run->draft.id;

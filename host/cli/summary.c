@@ -1,18 +1,21 @@
 #include "host/cli/summary.h"
 
 #include "common/base/text.h"
+#include "common/git/layout.h"
 #include "common/os/dir.h"
 #include "common/paths/path.h"
 
 #include <string.h>
 
 // Each sort has lines of its own, so that none can crowd out another.
-enum { SORT_HELD = OP_DELETE + 1, SORT_REFUSED, SORT_COUNT };
+enum { SORT_RENAMED = OP_DELETE + 1, SORT_GIT, SORT_IGNORED, SORT_HELD, SORT_REFUSED, SORT_COUNT };
 enum { SHORT_LIST = 12, LINES_PER_SORT = 6, FOLD_FROM = 4 };
 
-static const char signs[] = "+~-";
-static const char *const participles[] = {"created", "updated", "deleted", "held", "hidden or denied"};
-static const sb_style styles[] = {STYLE_GOOD, STYLE_WARNING, STYLE_BAD, STYLE_ALARM, STYLE_ALARM};
+static const char signs[] = "+~->";
+static const char *const participles[] = {"created", "updated", "deleted", "renamed",
+                                          "in git",  "ignored", "held",    "hidden or denied"};
+static const sb_style styles[] = {STYLE_GOOD,  STYLE_WARNING, STYLE_BAD,   STYLE_NAME,
+                                  STYLE_FAINT, STYLE_FAINT,   STYLE_ALARM, STYLE_ALARM};
 
 typedef struct {
     sb_output *out;
@@ -28,21 +31,37 @@ typedef struct {
     bool shown;
 } bulk;
 
-static unsigned sort_of(const sb_change_info *change)
+static bool is_set(const char *text)
 {
-    return change->hidden || change->denied ? SORT_REFUSED : change->held ? SORT_HELD : change->op;
+    return text && *text;
 }
 
-void summary_show_change(sb_output *out, const sb_change_info *change)
+static unsigned plain_sort_of(const sb_change_info *change)
 {
-    output_text(out, styles[change->op], "  %c %s%s", signs[change->op], change->path,
-                change->kind == OS_DIRECTORY ? "/" : "");
+    if (is_set(change->fold))
+        return git_inner_path(change->path) ? SORT_GIT : SORT_IGNORED;
+    return is_set(change->renamed_from) ? SORT_RENAMED : change->op;
+}
+
+static unsigned sort_of(const sb_change_info *change)
+{
+    return change->hidden || change->denied ? SORT_REFUSED : change->held ? SORT_HELD : plain_sort_of(change);
+}
+
+// Else the line of another change stands for it.
+static bool has_line(const sb_change_info *change)
+{
+    return !is_set(change->renamed_to) && (!is_set(change->fold) || is_set(change->fold_summary));
+}
+
+void summary_show_marks(sb_output *out, const sb_change_info *change)
+{
     if (change->op == OP_UPDATE && change->old_kind != OS_ABSENT && change->old_kind != change->kind)
         output_text(out, STYLE_FAINT, " (was a %s, now a %s)", kind_names[change->old_kind],
                     kind_names[change->kind]);
     else if (change->kind == OS_SYMLINK)
         output_text(out, STYLE_FAINT, " (symlink)");
-    else if (change->op == OP_UPDATE && change->old_mode != change->mode)
+    else if ((change->op == OP_UPDATE || is_set(change->renamed_from)) && change->old_mode != change->mode)
         output_text(out, STYLE_FAINT, " (mode %03o to %03o)", (unsigned)change->old_mode,
                     (unsigned)change->mode);
     if (change->hard_linked && change->op == OP_UPDATE)
@@ -51,7 +70,35 @@ void summary_show_change(sb_output *out, const sb_change_info *change)
         output_text(out, STYLE_ALARM, " (held)");
     if (change->hidden || change->denied)
         output_text(out, STYLE_ALARM, " (%s: cannot be committed)", change->hidden ? "hidden" : "denied");
+}
+
+void summary_show_change(sb_output *out, const sb_change_info *change)
+{
+    SB_SCOPED_ARENA arena = {0};
+    if (is_set(change->renamed_from))
+        output_text(out, styles[SORT_RENAMED], "  > %s => %s", change->renamed_from, change->path);
+    else
+        output_text(out, styles[change->op], "  %c %s%s", signs[change->op], change->path,
+                    change->kind == OS_DIRECTORY ? "/" : "");
+    if (is_set(change->renamed_from) && change->similarity < 100)
+        output_text(out, STYLE_FAINT, " (and edited, %u%% the same)", (unsigned)change->similarity);
+    if (change->binary)
+        output_text(out, STYLE_FAINT, " (binary, %s)", text_size(&arena, change->size));
+    if (change->op == OP_CREATE && change->kind == OS_FILE && change->mode & 0100 &&
+        !is_set(change->renamed_from))
+        output_text(out, STYLE_FAINT, " (executable)");
+    summary_show_marks(out, change);
     output_break(out);
+}
+
+void summary_show_in_list(sb_output *out, const sb_change_info *change, bool all)
+{
+    if (is_set(change->fold) && !all) {
+        if (is_set(change->fold_summary))
+            output_line(out, STYLE_FAINT, "  * %s/ (%s)", change->fold, change->fold_summary);
+    } else if (!is_set(change->renamed_to)) {
+        summary_show_change(out, change);
+    }
 }
 
 static void show_counts(sb_output *out, const size_t *counts)
@@ -69,13 +116,14 @@ static void show_counts(sb_output *out, const size_t *counts)
 
 static void show_headline(sb_output *out, change_infos changes)
 {
-    size_t counts[SORT_COUNT] = {0};
+    size_t counts[SORT_COUNT] = {0}, total = 0;
     SB_EACH(change, changes) {
-        counts[change->op]++;
+        total += !is_set(change->renamed_to);
+        counts[plain_sort_of(change)] += !is_set(change->renamed_to);
         counts[SORT_HELD] += change->held;
         counts[SORT_REFUSED] += change->hidden || change->denied;
     }
-    output_text(out, STYLE_STRONG, "ysb: %zu change%s: ", changes.count, text_plural(changes.count));
+    output_text(out, STYLE_STRONG, "ysb: %zu change%s: ", total, text_plural(total));
     show_counts(out, counts);
 }
 
@@ -108,7 +156,8 @@ static void show_bulk(summary *self, unsigned op, bulk *folded)
 {
     if (!folded->shown && has_room(self, op, folded->count)) {
         output_text(self->out, styles[op], "  %c %.*s/...", signs[op], (int)folded->shared, folded->path);
-        output_line(self->out, STYLE_FAINT, " (%zu %s)", folded->count, participles[op]);
+        output_line(self->out, STYLE_FAINT, " (%zu %s%s)", folded->count, participles[op],
+                    op == SORT_RENAMED ? " to here" : "");
     }
     folded->shown = true;
 }
@@ -116,16 +165,16 @@ static void show_bulk(summary *self, unsigned op, bulk *folded)
 // The changes to one top-level entry and all below it.
 static void show_tree(summary *self, change_infos tree)
 {
-    bulk bulks[OP_DELETE + 1] = {0};
+    bulk bulks[SORT_RENAMED + 1] = {0};
     SB_EACH(change, tree)
-        if (sort_of(change) <= OP_DELETE)
-            add_to_bulk(&bulks[change->op], change);
+        if (sort_of(change) <= SORT_RENAMED)
+            add_to_bulk(&bulks[sort_of(change)], change);
     SB_EACH(change, tree) {
         unsigned sort = sort_of(change);
-        if (sort <= OP_DELETE && bulks[sort].count >= FOLD_FROM)
+        if (sort <= SORT_RENAMED && bulks[sort].count >= FOLD_FROM)
             show_bulk(self, sort, &bulks[sort]);
         else if (has_room(self, sort, 1))
-            summary_show_change(self->out, change);
+            summary_show_in_list(self->out, change, false);
     }
 }
 
@@ -160,11 +209,16 @@ static void show_folded(sb_output *out, change_infos changes)
 
 void summary_show(sb_output *out, change_infos changes)
 {
+    SB_SCOPED_ARENA arena = {0};
+    change_infos lines = {0};
     show_headline(out, changes);
-    if (changes.count > SHORT_LIST) {
-        show_folded(out, changes);
+    SB_EACH(change, changes)
+        if (has_line(change))
+            SB_PUSH(&arena, &lines, *change);
+    if (lines.count > SHORT_LIST) {
+        show_folded(out, lines);
         return;
     }
-    SB_EACH(change, changes)
-        summary_show_change(out, change);
+    SB_EACH(change, lines)
+        summary_show_in_list(out, change, false);
 }

@@ -80,7 +80,8 @@ static SB_RESULT read_word(parser *self, const char *word)
         return read_option(self, word);
     if (!self->options->subcommand)
         return read_subcommand(self, word);
-    SB_PUSH(self->arena, &self->options->operands, word);
+    bool is_path = self->only_operands && self->options->subcommand->operands == OPERANDS_AND_PATHS;
+    SB_PUSH(self->arena, is_path ? &self->options->values[OPTION_ONLY] : &self->options->operands, word);
     self->only_operands |= self->options->subcommand->operands == OPERANDS_COMMAND;
     return SB_OK;
 }

@@ -23,8 +23,10 @@
     O(OPTION_HUNK, "hunk", "ID", "only this hunk, as `ysb hunks` names it; may be repeated")        \
     O(OPTION_PATCH, "patch", "", "choose hunk by hunk; also -p")                                    \
     O(OPTION_CHECKPOINT, "checkpoint", "N", "only what that checkpoint's run changed")              \
+    O(OPTION_STAT, "stat", "", "count each file's changed lines, in place of a patch")              \
+    O(OPTION_NO_PAGER, "no-pager", "", "do not use a pager on a terminal")                          \
     O(OPTION_LIMIT, "limit", "N", "show only the newest N")                                         \
-    O(OPTION_ALL, "all", "", "show all, not only the newest 20")                                    \
+    O(OPTION_ALL, "all", "", "show all: leave nothing out, and fold nothing")                       \
     O(OPTION_DRY_RUN, "dry-run", "", "say what would be removed, and remove nothing")               \
     O(OPTION_KEEP_CURRENT, "keep-current", "", "keep what is there where rolling back is not safe") \
     O(OPTION_WORKSPACE, "workspace", "DIR", "the project's directory")                              \
@@ -40,7 +42,8 @@ typedef enum { SB_OPTIONS(SB_OPTION_CONSTANT) OPTION_COUNT } sb_option;
 
 typedef enum {
     OPERANDS_NONE,
-    OPERANDS_OPTIONAL, // at most one
+    OPERANDS_OPTIONAL,  // at most one
+    OPERANDS_AND_PATHS, // the same, and each word after `--` is an --only
     OPERANDS_ONE,
     OPERANDS_ONE_OR_TWO,
     OPERANDS_COMMAND,   // a command line: its first word ends our own options

@@ -71,4 +71,4 @@ SB_RESULT drafter_keep(const sb_call *call);
 SB_RESULT drafter_discard(const sb_call *call);
 // Those of the changes that are files, each at its path in the directory.
 SB_RESULT drafter_flush_files(os_dir content, change_list changes);
-SB_RESULT drafter_send_changes(sb_channel *peer, const sb_draft *draft);
+SB_RESULT drafter_send_changes(const sb_call *call, const sb_draft *draft);

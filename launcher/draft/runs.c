@@ -244,7 +244,7 @@ static SB_RESULT seal_named(const sb_call *call, open_run *run, const sb_run_res
     if (run->guard.verdict.code)
         sb_ignore(SB_SEND(call->peer, &run->guard.verdict));
     if (!error)
-        error = drafter_send_changes(call->peer, &reply);
+        error = drafter_send_changes(call, &reply);
     named_end(run);
     return error;
 }
@@ -272,12 +272,14 @@ sb_error drafter_seal(const sb_call *call)
     SB_TRY(error);
     if (!run->draft.changes.count || run->throwaway) {
         run->draft.header.info.id = "";
-        return drafter_send_changes(call->peer, &run->draft);
+        return drafter_send_changes(call, &run->draft);
     }
     sb_ignore(tree_remove(run->draft.dir, DRAFT_SCRATCH));
     SB_TRY(change_set_write(run->draft.dir, &run->draft.header, run->draft.changes));
+    os_unlock(run->draft.dir);
+    error = drafter_send_changes(call, &run->draft);
     draft_close(&run->draft);
-    return drafter_send_changes(call->peer, &run->draft);
+    return error;
 }
 
 sb_error drafter_abandon(const sb_call *call)

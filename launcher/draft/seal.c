@@ -89,7 +89,7 @@ static void judge(const sb_site *site, open_run *run)
         change->denied |= verdict & RULE_DENIED || git_change_cuts_root(site, change);
         verdict &= change->stand_in ? (rule_verdict)~RULE_SECRET : 0xff;
         change->held = (change->held && verdict & RULE_SUSPECT) || verdict & (RULE_HELD | RULE_SECRET) ||
-                       (!(verdict & RULE_IN_GIT) &&
+                       (!(verdict & RULE_IN_GIT) && !change->stand_in &&
                         seal_arms_bare_repository(&run->survey, draft->changes, run->earlier, change)) ||
                        git_change_is_held(run, change) || seal_holds_link(site, run, change);
         draft->header.info.held += change->held;

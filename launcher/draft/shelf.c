@@ -1,20 +1,17 @@
 // Requests about sealed drafts.
 #include "common/os/system.h"
 #include "common/paths/path.h"
+#include "common/review/review.h"
 #include "common/store/checkpoints.h"
 #include "common/store/tree.h"
 #include "launcher/draft/drafter.h"
 
 #include <stdlib.h>
 
-sb_error drafter_send_changes(sb_channel *peer, const sb_draft *draft)
+sb_error drafter_send_changes(const sb_call *call, const sb_draft *draft)
 {
-    SB_TRY(SB_SEND(peer, &draft->header.info));
-    SB_EACH(change, draft->changes) {
-        sb_change_info info = change_describe(change);
-        SB_TRY(SB_SEND(peer, &info));
-    }
-    return SB_OK;
+    SB_TRY(SB_SEND(call->peer, &draft->header.info));
+    return review_send(call->peer, &((const sb_drafter *)call->role)->site, draft->dir, draft->changes);
 }
 
 // One damaged draft must not keep a person from seeing, or discarding, it or the others.
@@ -66,7 +63,7 @@ sb_error drafter_list_changes(const sb_call *call)
     SB_TRY(find(call, ((const sb_list_changes *)call->request)->draft, &draft));
     SB_TRY(draft_read(call->arena, &draft, true));
     SB_TRY(checkpoint_narrow(call->arena, &draft, ((const sb_list_changes *)call->request)->checkpoint));
-    return drafter_send_changes(call->peer, &draft);
+    return drafter_send_changes(call, &draft);
 }
 
 sb_error drafter_discard(const sb_call *call)

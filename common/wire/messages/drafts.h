@@ -58,9 +58,20 @@ extern const char *const op_names[], *const cause_names[];
     F(TEXT, fold, SB_PATH_MAX) \
     F(TEXT, fold_summary, SB_WORDS_MAX)
 
+#define FILE_STAT(F) \
+    F(STRUCT, change, change_info) \
+    F(UINT, added, UINT32_MAX) \
+    F(UINT, removed, UINT32_MAX) \
+    F(UINT, old_size, INT64_MAX)
+
+// `brief_binary`: it is for a person. `stat`: file_stat frames in place of a patch. `all`: nothing is folded.
 #define SHOW_DIFF(F) \
     F(TEXT, draft, SB_WORDS_MAX) \
     F(BOOL, brief_binary, ) \
+    F(BOOL, stat, ) \
+    F(BOOL, all, ) \
+    F(TEXTS, only, SB_PATH_MAX) \
+    F(TEXTS, except, SB_PATH_MAX) \
     F(TEXT, checkpoint, SB_WORDS_MAX)
 
 #define PATCH_PIECE(F) \
@@ -113,6 +124,7 @@ extern const char *const op_names[], *const cause_names[];
     M(discard_draft, NAMES_DRAFT) \
     M(draft_info, DRAFT_INFO) \
     M(change_info, CHANGE_INFO) \
+    M(file_stat, FILE_STAT) \
     M(show_diff, SHOW_DIFF) \
     M(patch_piece, PATCH_PIECE) \
     M(draft_header, DRAFT_HEADER) \

@@ -31,7 +31,7 @@ static bool prunes_unseen_worktree(const sb_site *site, const change_list *chang
     if (!name || !*name || strchr(name, '/') || change->after.kind != OS_ABSENT ||
         git_repository_goes(GIT_DIR, outcome_in_draft, changes))
         return false;
-    SCOPED_GIT_READER reader = {{site->workspace, OS_NONE}};
+    SCOPED_GIT_READER reader = {{site->workspace}};
     const char *back = git_read_line(&reader, change->path, "gitdir");
     const char *root =
         site->git_root.path ? site->git_root.path : path_join(&reader.arena, site->workspace_path, GIT_DIR);

@@ -135,7 +135,7 @@ static void head_open(const chooser *self, const survey_dir *top, head_trees *he
 {
     uint64_t spent = head->reader.spent;
     head_release(head);
-    *head = (head_trees){top, {{self->site->workspace, OS_NONE}, .spent = spent}};
+    *head = (head_trees){top, {{self->site->workspace}, .spent = spent}};
     git_reader *reader = &head->reader;
     survey_dir *dir;
     git_commit commit;
