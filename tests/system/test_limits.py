@@ -29,3 +29,10 @@ for count in range(60):
 print(count)
 """
     assert 10 <= int(box.python(program)) <= 20
+
+
+def test_a_command_that_fails_at_the_process_limit_hears_of_it(box):
+    box.set_policy({"limits": {"processes": 10}})
+    (denial,) = box.report("for n in $(seq 20); do sleep 300 & done", code=2)["denials"]
+    assert "limits.processes, which is 10" in denial["message"] and denial["policy"]
+    assert box.report("sleep 300 & exit 2", code=2)["denials"] == []

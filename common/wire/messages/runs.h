@@ -59,6 +59,9 @@ extern const char *const verdict_names[];
     F(UINT, timeout_ms, INT32_MAX) \
     F(UINT, processes, SB_ANY) \
     F(UINT, memory_bytes, SB_ANY) \
+    F(UINT, draft_entries, SB_ANY) \
+    F(UINT, draft_bytes, SB_ANY) \
+    F(UINT, file_bytes, SB_ANY) \
     F(UINT, output_bytes, SB_OUTPUT_MAX) \
     F(BOOL, stream_output, ) \
     F(BOOL, has_input, ) \

@@ -79,7 +79,8 @@ static SB_RESULT pass_signal_on(sb_channel *launcher, pid_t command)
     SB_SCOPED_ARENA arena = {0};
     sb_message message;
     SB_TRY(channel_receive(launcher, &arena, SB_ALLOWED(cancel_run_schema), &message));
-    kill(-command, (int)((const sb_cancel_run *)message.body)->signal);
+    int number = (int)((const sb_cancel_run *)message.body)->signal;
+    kill(number == SIGKILL && getpid() == 1 ? -1 : -command, number);
     return SB_OK;
 }
 
@@ -89,7 +90,9 @@ typedef struct {
     os_handle deaths;
     sb_channel *launcher;
     init_bridge *bridge;
+    memory_draft *draft;
     int status;
+    uint64_t most_threads;
 } supervision;
 
 enum { CALL, BRIDGE, DEATH, LAUNCHER };
@@ -132,8 +135,10 @@ static SB_RESULT await(supervision *self, sb_arena *arena, sb_denial *denial)
             *denial = bridge_serve(bridge);
         if (now >= poll_at && !denial->code) {
             errors_release();
-            *denial = usage_check(arena, self->order->plan, fence);
+            *denial = usage_check(arena, self->order->plan, fence, &self->most_threads);
             poll_at = now + SB_MAX(POLL_PERIOD, (os_elapsed() - now) * 50);
+            if (!denial->code && self->draft)
+                *denial = memory_draft_check(self->draft, arena, self->order->plan);
         }
     }
     return SB_OK;
@@ -149,7 +154,7 @@ static void end_the_rest(void)
 }
 
 sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle streams[3], sb_channel *launcher,
-                     init_bridge *bridge, const sb_fence *fence, sb_run_result *result)
+                     init_bridge *bridge, const sb_fence *fence, memory_draft *draft, sb_run_result *result)
 {
     sigset_t children;
     sigemptyset(&children);
@@ -160,19 +165,25 @@ sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle stream
     SB_TRY(linux_opened(signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC), "a stream of signals", &deaths));
 
     start_order order = {plan, streams, fence, OS_NONE, 0};
-    supervision watched = {&order, 0, deaths, launcher, bridge, 0};
+    supervision watched = {&order, 0, deaths, launcher, bridge, draft};
     SB_TRY(start(arena, &order, &watched.command));
     // A reader sees the end of a pipe when the command closes it. A terminal has to stay open.
     for (int i = plan->pty ? 1 : 0; i < 3; i++)
         os_close(&streams[i]);
     sb_error error = await(&watched, arena, &result->denial);
+    sb_denial hint = !fence && watched.status && !result->denial.code
+                         ? usage_blame_processes(arena, plan, watched.most_threads)
+                         : (sb_denial){0};
     if (fence)
         family_end();
     else
         end_the_rest();
     if (bridge && !error && !result->denial.code)
         result->denial = bridge_end(bridge);
-    int status = result->denial.code ? SIGKILL : watched.status;
+    result->stopped = result->denial.code;
+    if (!result->stopped)
+        result->denial = hint;
+    int status = result->stopped ? SIGKILL : watched.status;
 
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result->exit_code = result->signal ? BY_SIGNAL + result->signal : (uint64_t)WEXITSTATUS(status);

@@ -40,7 +40,8 @@ static SB_RESULT furnish(init_order *order, enclosure space, const sb_view_plan 
     if (plan->pty)
         SB_TRY(terminal_open(plan, order));
     os_close(&order->hand_over);
-    return error_wrap(space.root ? restrict_to_view(order->site, plan) : fence_furnish(space.fence, plan),
+    return error_wrap(space.root ? restrict_to_view(order->site, plan, &space.root->draft)
+                                 : fence_furnish(space.fence, plan),
                       SB_ISOLATION, "the command cannot be confined");
 }
 
@@ -69,6 +70,19 @@ static SB_RESULT begin_bridge(const init_order *order, const sb_fence *fence, sb
                         fence ? order->bridge_clients : BRIDGE_CLIENTS, place, &plan->environment, bridge);
 }
 
+static SB_RESULT save_draft(sb_arena *arena, const sb_view_plan *plan, memory_draft *draft,
+                            sb_run_result *result)
+{
+    SB_TRY(memory_draft_save(draft, arena, plan));
+    if (draft->memory != OS_NONE)
+        SB_PUSH(arena, &result->isolation.hard_limits, "draftBytes");
+    if (draft->verdict.code) {
+        result->denial = draft->verdict;
+        result->stopped = true;
+    }
+    return SB_OK;
+}
+
 static SB_RESULT run(init_order *order, enclosure space, sb_channel *launcher, sb_run_result *result)
 {
     sb_arena *arena = &order->site->arena;
@@ -89,7 +103,10 @@ static SB_RESULT run(init_order *order, enclosure space, sb_channel *launcher, s
     // Nothing runs until the journal has the run.
     SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(done_schema), &message));
     umask(order->caller_umask);
-    SB_TRY(command_run(arena, &aimed, order->streams, launcher, bridge, space.fence, result));
+    memory_draft *draft = space.root ? &space.root->draft : NULL;
+    SB_TRY(command_run(arena, &aimed, order->streams, launcher, bridge, space.fence, draft, result));
+    if (draft)
+        SB_TRY(save_draft(arena, &aimed, draft, result));
     result->notes = leftovers_describe(arena, space.fence ? space.fence->home : order->site->home);
     return SB_OK;
 }

@@ -200,14 +200,14 @@ static SB_RESULT explain(sb_error error)
                         "ext4, XFS or btrfs.");
 }
 
-// An overlay mounts without them, but can then neither remove a directory of the layer below nor
+// An overlay mounts without user attributes, but can then neither remove a directory of the layer below nor
 // rename a new one into it. A tmpfs has none before Linux 6.6.
-static bool has_user_attributes(const char *path)
+bool overlay_can_write_to(const char *path)
 {
     return getxattr(path, "user.overlay.opaque", NULL, 0) >= 0 || errno != EOPNOTSUPP;
 }
 
-static const char *draft_path(sb_arena *arena, const sb_view_plan *plan)
+const char *overlay_draft_path(sb_arena *arena, const sb_view_plan *plan)
 {
     return arena_format(arena, SKELETON_DRAFTS "/%s/%s", plan->workspace_id, plan->draft);
 }
@@ -281,7 +281,7 @@ sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *
     tree_graft(workspace, OS_NONE);
     SB_TRY(error);
 
-    const char *draft = draft_path(&arena, plan);
+    const char *draft = overlay_draft_path(&arena, plan);
     SB_TRY(pass_on_acl(workspace, path_join(&arena, draft, DRAFT_CONTENT)));
     *git_view = OS_NONE;
     if (git_root != OS_NONE)
@@ -305,9 +305,9 @@ sb_error overlay_read_only(const char *path, os_handle *tree)
 
 const char *overlay_throwaway_store(sb_arena *arena, const sb_view_plan *plan)
 {
-    if (has_user_attributes("."))
+    if (overlay_can_write_to("."))
         return ".";
-    return path_join(arena, draft_path(arena, plan), DRAFT_SCRATCH "/" DRAFT_CACHES);
+    return path_join(arena, overlay_draft_path(arena, plan), DRAFT_SCRATCH "/" DRAFT_CACHES);
 }
 
 sb_error overlay_throwaway(const char *store, const char *path, os_handle *tree)

@@ -11,3 +11,6 @@ SB_RESULT overlay_read_only(const char *path, os_handle *tree);
 const char *overlay_throwaway_store(sb_arena *arena, const sb_view_plan *plan);
 // Writable, with the writes kept in that directory.
 SB_RESULT overlay_throwaway(const char *store, const char *path, os_handle *tree);
+const char *overlay_draft_path(sb_arena *arena, const sb_view_plan *plan);
+// Whether that file system can hold a top layer.
+bool overlay_can_write_to(const char *path);

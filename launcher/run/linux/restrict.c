@@ -31,7 +31,7 @@ static SB_RESULT allow_cache(const landlock_set *set, const char *path)
     return landlock_allow(set, ours ? parent : cache, true, LANDLOCK_ALL);
 }
 
-static SB_RESULT keep_to_view(const sb_site *site, const sb_view_plan *plan)
+static SB_RESULT keep_to_view(const sb_site *site, const sb_view_plan *plan, const memory_draft *draft)
 {
     const struct {
         const char *path;
@@ -56,6 +56,10 @@ static SB_RESULT keep_to_view(const sb_site *site, const sb_view_plan *plan)
     }
     SB_EACH(path, plan->caches)
         SB_TRY(allow_cache(&set, *path));
+    if (draft->memory != OS_NONE) { // no path leads to these, so they are init's alone
+        SB_TRY(landlock_allow(&set, draft->memory, true, LANDLOCK_ALL));
+        SB_TRY(landlock_allow(&set, draft->disk, true, LANDLOCK_ALL));
+    }
     return landlock_enforce(&set);
 }
 
@@ -87,10 +91,10 @@ sb_error restrict_rights(uint64_t processes)
     return seccomp_enforce(&seccomp_command);
 }
 
-sb_error restrict_to_view(const sb_site *site, const sb_view_plan *plan)
+sb_error restrict_to_view(const sb_site *site, const sb_view_plan *plan, const memory_draft *draft)
 {
     SB_TRY(seccomp_forbid_new_privileges());
     if (restrict_landlock_abi())
-        SB_TRY(keep_to_view(site, plan));
+        SB_TRY(keep_to_view(site, plan, draft));
     return restrict_rights(plan->processes);
 }

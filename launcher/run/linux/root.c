@@ -181,6 +181,7 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     credentials_find_beside(&site->arena, root->linked, &hidden);
     SB_EACH(path, hidden)
         mask(root, site_resolve(&site->arena, *path));
+    SB_TRY(memory_draft_begin(plan, &root->draft));
     os_handle view, git_view = OS_NONE;
     SB_TRY(*plan->copy ? mount_copy(plan->copy, &view) : overlay_view(site, plan, &view, &git_view));
     if (git_view != OS_NONE)

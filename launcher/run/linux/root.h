@@ -4,12 +4,14 @@
 
 #include "common/store/site.h"
 #include "common/wire/messages.h"
+#include "launcher/run/linux/memory_draft.h"
 
 typedef struct {
     sb_site *site;
     SB_LIST(struct placement) placements;
     SB_LIST(struct cover) covers; // what the masked paths lead to inside
     sb_texts linked;              // shown for the links on PATH
+    memory_draft draft;
     uint64_t private_device;
 } sb_root;
 

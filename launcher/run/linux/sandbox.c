@@ -1,5 +1,6 @@
 #include "launcher/run/sandbox.h"
 
+#include "common/base/text.h"
 #include "common/os/linux/native.h"
 #include "common/os/linux/spaces.h"
 #include "common/wire/serve.h"
@@ -18,6 +19,7 @@
 
 enum { TIMED_OUT = 124, ENDED_BY_US = 125, BY_SIGNAL = 128 };
 #define GRACE (2 * SB_SECOND)
+#define TIME_TO_SAVE (10 * SB_SECOND)
 #define NEVER INT64_MAX
 
 struct sandbox {
@@ -34,6 +36,8 @@ struct sandbox {
     os_dir vouched;
     os_handle alarm[2]; // a pipe that ends when the drafter no longer vouches for the run
     bool alarmed;
+    bool asked_for_memory_draft;
+    bool has_memory_draft; // known only from init's result
 };
 
 static SB_RESULT fork_init(sb_sandbox *self, sb_arena *arena)
@@ -101,6 +105,9 @@ sb_error sandbox_aim(sb_sandbox *sandbox, const sb_view_plan *plan)
         for_init.memory_bytes = INT64_MAX;
     if (cgroup_limits_processes(&sandbox->group))
         for_init.processes++;
+    sandbox->asked_for_memory_draft = memory_draft_suits(plan);
+    if (!sandbox->asked_for_memory_draft)
+        for_init.draft_bytes = 0;
     return channel_request(&sandbox->channel, SB_MESSAGE(&for_init));
 }
 
@@ -183,20 +190,49 @@ static bool is_denied(const sb_run_result *result)
     return result->denial.code && *result->denial.code;
 }
 
+static void note_loss(const sb_sandbox *sandbox, sb_arena *arena, sb_run_result *result)
+{
+    if (sandbox->asked_for_memory_draft)
+        SB_PUSH(arena, &result->notes, "any changes that the run still held in memory are lost");
+}
+
 // When memory runs out the kernel kills the whole group, so init may not live to report it.
 static SB_RESULT hear_result(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan,
                              sb_run_result *result)
 {
     sb_error error = channel_expect(&sandbox->channel, arena, run_result_schema, result);
+    sandbox->has_memory_draft = !error && texts_include(result->isolation.hard_limits, "draftBytes");
     if (!cgroup_was_killed(&sandbox->group))
         return error;
     end_init(sandbox);
     *result = (sb_run_result){.exit_code = BY_SIGNAL + SIGKILL,
                               .signal = SIGKILL,
                               .denial = cgroup_memory_denial(&sandbox->group, arena, plan)};
-    if (!is_denied(result))
+    result->stopped = is_denied(result);
+    if (!result->stopped)
         result->problem = "the run was killed: the system ran out of memory";
+    note_loss(sandbox, arena, result);
     return SB_OK;
+}
+
+// A draft in memory would die with init, so init gets to end the command and save it.
+static void stop(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, sb_run_result *result)
+{
+    sb_run_result last = {0};
+    int ready = -1;
+    bool heard = sandbox->asked_for_memory_draft &&
+                 !channel_request(&sandbox->channel, SB_MESSAGE(&(sb_cancel_run){SIGKILL})) &&
+                 !os_wait_readable(&sandbox->channel.input, 1, TIME_TO_SAVE / SB_MILLISECOND, &ready) &&
+                 ready == 0 && !hear_result(sandbox, arena, plan, &last);
+    end_init(sandbox);
+    *result = (sb_run_result){.exit_code = sandbox->alarmed ? ENDED_BY_US : TIMED_OUT,
+                              .signal = SIGKILL,
+                              .timed_out = !sandbox->cancel_signal && !sandbox->alarmed,
+                              .stopped = last.stopped,
+                              .notes = last.notes,
+                              .denial = last.denial};
+    if (!heard)
+        note_loss(sandbox, arena, result);
 }
 
 static SB_RESULT supervise(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *plan, sb_channel *host,
@@ -204,17 +240,14 @@ static SB_RESULT supervise(sb_sandbox *sandbox, sb_arena *arena, const sb_view_p
 {
     bool in_time;
     SB_TRY(attend(sandbox, host, sandbox->channel.input, &in_time));
-    if (in_time) {
+    if (in_time)
         SB_TRY(hear_result(sandbox, arena, plan, result));
-    } else {
-        end_init(sandbox);
-        *result = (sb_run_result){.exit_code = sandbox->alarmed ? ENDED_BY_US : TIMED_OUT,
-                                  .signal = SIGKILL,
-                                  .timed_out = !sandbox->cancel_signal && !sandbox->alarmed};
-    }
-    if (is_denied(result))
+    else
+        stop(sandbox, arena, plan, result);
+    if (result->stopped)
         result->exit_code = ENDED_BY_US;
-    else // a command may well cope with a refused fork, so it keeps its exit code
+    else if (cgroup_limits_processes(
+                 &sandbox->group)) // a command may well cope with a refused fork, so it keeps its exit code
         result->denial = cgroup_process_denial(&sandbox->group, arena, plan);
     result->stopped = result->signal && result->exit_code == ENDED_BY_US;
     // A command that was told to stop has not succeeded, whatever it says.
@@ -251,9 +284,9 @@ static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const s
     if (plan->output_bytes)
         SB_PUSH(arena, &isolation.hard_limits, "outputBytes");
     list_limit(arena, &isolation, "memoryBytes", cgroup_limits_memory(&sandbox->group));
-    static const char *const polled[] = {"draftEntries", "draftBytes", "fileBytes"};
-    for (size_t i = 0; i < SB_COUNT(polled); i++)
-        SB_PUSH(arena, &isolation.best_effort_limits, polled[i]);
+    list_limit(arena, &isolation, "draftEntries", false);
+    list_limit(arena, &isolation, "draftBytes", sandbox->has_memory_draft);
+    list_limit(arena, &isolation, "fileBytes", false);
     // The kernel exempts root from the resource limit, which without a user namespace counts the host's too.
     list_limit(arena, &isolation, "processes",
                (!sandbox->is_root && !sandbox->fenced) || cgroup_limits_processes(&sandbox->group));

@@ -105,12 +105,22 @@ static sb_usage measure(bool fair, bool fenced)
     return (sb_usage){usage.threads, usage.bytes + SB_MAX(usage.mapped, usage.held)};
 }
 
-sb_denial usage_check(sb_arena *arena, const sb_view_plan *plan, bool fenced)
+sb_denial usage_check(sb_arena *arena, const sb_view_plan *plan, bool fenced, uint64_t *most_threads)
 {
     sb_usage usage = measure(false, fenced);
+    *most_threads = SB_MAX(*most_threads, usage.threads);
     if (usage.threads > plan->processes)
         return policy_limit_passed(arena, "the run was ended", "processes", plan->processes);
     if (usage.bytes > plan->memory_bytes && measure(true, fenced).bytes > plan->memory_bytes)
         return policy_limit_passed(arena, "the run was ended", "memoryBytes", plan->memory_bytes);
     return (sb_denial){0};
+}
+
+sb_denial usage_blame_processes(sb_arena *arena, const sb_view_plan *plan, uint64_t most_threads)
+{
+    uint64_t threads = SB_MAX(most_threads, measure(false, false).threads + 1); // the command itself is gone
+    if (threads < plan->processes || threads == 1 || getuid() == 0)             // root is exempt from it
+        return (sb_denial){0};
+    return policy_limit_passed(arena, "the run was probably refused a new process", "processes",
+                               plan->processes);
 }
