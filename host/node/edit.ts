@@ -1,4 +1,5 @@
 // Replaces one piece of a file's text, and leaves every other byte as it was.
+import { setImmediate } from 'node:timers/promises'
 import { SandboxError } from './errors'
 
 export interface Edit {
@@ -31,6 +32,7 @@ const utf16 = (mark: number[], reorder: (bytes: Buffer) => Buffer): Encoding => 
   unitsOf: text => text,
 })
 
+const SLICE = 1 << 18
 const UTF8_MARKED = bytewise([0xef, 0xbb, 0xbf])
 const UTF16 = [utf16([0xff, 0xfe], bytes => bytes), utf16([0xfe, 0xff], bytes => bytes.swap16())]
 
@@ -40,7 +42,24 @@ function encodingOf(content: Buffer): Encoding {
 }
 
 function withLf(text: string): string {
-  return text.replaceAll('\r\n', '\n')
+  return text.split('\r\n').join('\n')
+}
+
+/** In slices, between which the event loop gets a turn. */
+async function withLfInTurns(text: string): Promise<string> {
+  let plain = ''
+  for (let at = 0, end; at < text.length; at = end) {
+    if (at) await setImmediate()
+    end = at + SLICE + (text[at + SLICE] === '\n' ? 1 : 0)
+    plain += withLf(text.slice(at, end))
+  }
+  return plain
+}
+
+function lineAt(plain: string, offset: number): number {
+  let line = 1
+  for (let at = plain.indexOf('\n'); at >= 0 && at < offset; at = plain.indexOf('\n', at + 1)) line++
+  return line
 }
 
 function matchesOf(plain: string, wanted: string, replaceAll: boolean, path: string): number[] {
@@ -52,7 +71,7 @@ function matchesOf(plain: string, wanted: string, replaceAll: boolean, path: str
     at = plain.indexOf(wanted, at + (replaceAll ? wanted.length : 1))
   )
     if (found.push(at) > 1 && !replaceAll) {
-      const lines = found.map(offset => plain.slice(0, offset).split('\n').length).join(' and ')
+      const lines = found.map(offset => lineAt(plain, offset)).join(' and ')
       throw new SandboxError(
         'several-matches',
         `oldText has several matches in ${path}, first on lines ${lines}`,
@@ -79,27 +98,35 @@ function commonEnds(one: string, other: string): [number, number] {
   return [head, tail]
 }
 
-/** Walks a text by offsets in its LF form, and knows how the line that it is on ends. */
+/** Walks a text forwards by offsets in its LF form, looking at each line end once. */
 class Cursor {
-  private plainAt = 0
   private at = 0
-  private lineEndAt = -1
-  private lastEndAt: number | undefined
+  /** The CRs before `at` that the LF form lacks. */
+  private skipped = 0
+  private previousLf = -1
+  private nextLf: number
 
-  constructor(private readonly text: string) {}
+  constructor(private readonly text: string) {
+    this.nextLf = text.indexOf('\n')
+  }
 
   /** The text up to there. */
   advance(to: number): string {
-    const from = this.at
-    for (; this.plainAt < to; this.plainAt++) this.at += this.text.startsWith('\r\n', this.at) ? 2 : 1
-    return this.text.slice(from, this.at)
+    const { text, at: from } = this
+    while (this.nextLf >= 0) {
+      const cr = text[this.nextLf - 1] === '\r' ? 1 : 0
+      if (this.nextLf - cr - this.skipped >= to) break
+      this.skipped += cr
+      this.previousLf = this.nextLf
+      this.nextLf = text.indexOf('\n', this.nextLf + 1)
+    }
+    this.at = to + this.skipped
+    return text.slice(from, this.at)
   }
 
-  /** A last line without an end counts as the one before it. */
+  /** How the line that it is on ends. A last line without an end counts as the one before it. */
   lineEnd(): string {
-    if (this.lineEndAt < this.at) this.lineEndAt = (this.text.indexOf('\n', this.at) + 1 || Infinity) - 1
-    const at = this.lineEndAt === Infinity ? (this.lastEndAt ??= this.text.lastIndexOf('\n')) : this.lineEndAt
-    return this.text[at - 1] === '\r' ? '\r\n' : '\n'
+    return this.text[(this.nextLf < 0 ? this.previousLf : this.nextLf) - 1] === '\r' ? '\r\n' : '\n'
   }
 
   rest(): string {
@@ -108,10 +135,10 @@ class Cursor {
 }
 
 /** @internal */
-export function applyEdit(content: Buffer, edit: Edit, path: string): Buffer {
+export async function applyEdit(content: Buffer, edit: Edit, path: string): Promise<Buffer> {
   const encoding = encodingOf(content)
   const text = encoding.read(content.subarray(encoding.mark.length))
-  const plain = withLf(text)
+  const plain = await withLfInTurns(text)
   const unmarked = (given: string): string =>
     encoding.mark.length ? given.replace(/^\ufeff(?=.)/s, '') : given
   const before = withLf(encoding.unitsOf(unmarked(edit.oldText)))

@@ -10,7 +10,8 @@ import { type PlaceOptions, placeChecks, settlePlaces } from './places'
 import { toRolePath } from './platform'
 import { type Policy, checkPolicy, readPolicy } from './policy'
 import * as reads from './reads'
-import { type RunOptions, assignments } from './run/options'
+import { callerEnvironment } from './run/environment'
+import type { RunOptions } from './run/options'
 import type { RunResult } from './run/result'
 import type { RunHandle } from './run/run'
 import { Runner } from './run/runner'
@@ -239,7 +240,7 @@ export class Sandbox {
     const reply = await this.#session.clerk.query('explain_path', {
       policy: (await this.#session.present()).source,
       path: toRolePath(resolve(this.workspace, path)),
-      callerEnvironment: assignments(process.env),
+      callerEnvironment: callerEnvironment(),
     })
     return { ...one(reply, 'explanation'), target: all(reply, 'explanation')[1] ?? null }
   }

@@ -45,7 +45,12 @@ boxed('a patch and a path keep bytes that are not UTF-8', async box => {
 boxed('a refusal names its paths, and keeps the draft', async box => {
   const sandbox = await box.open()
   const { draft } = await sandbox.run({ command: 'touch .envrc f' })
-  await assert.rejects(draft.commit(), { name: 'SandboxError', code: 'held', paths: ['.envrc'] })
+  await assert.rejects(draft.commit(), {
+    name: 'SandboxError',
+    code: 'held',
+    paths: ['.envrc'],
+    remedy: /allowHeld/,
+  })
   box.write('f', 'mine')
   await assert.rejects(draft.commit({ allowHeld: true }), { code: 'conflict', paths: ['f'] })
   fs.rmSync(box.path('f'))
@@ -119,4 +124,31 @@ boxed('another directory at the same path gets nothing', async box => {
       await assert.rejects(call, { code: 'workspace-replaced' })
     assert.deepEqual(box.names(), [])
   }
+})
+
+boxed('a partial commit uses up its approval, and leaves the rest', async box => {
+  const lines = [...Array(20).keys()]
+  box.write('f', `${lines.join('\n')}\n`)
+  const sandbox = await box.open()
+  const { draft } = await sandbox.run({ command: 'sed -i "s/^0$/first/; s/^19$/last/" f; touch a b' })
+  const [{ hunks }] = await draft.hunks({ only: ['f'] })
+  assert.deepEqual(
+    hunks.map(hunk => /^\+(.*)/m.exec(hunk.text)[1]),
+    ['first', 'last'],
+  )
+  assert.equal(String(await draft.content('f', { old: true })), box.read('f'))
+  assert.equal((await draft.commit({ only: ['a'], hunks: [hunks[1].id] })).remaining, 2)
+  assert.deepEqual([box.names(), /^0\n[^]*last\n$/.test(box.read('f'))], [['a', 'f'], true])
+  for (const call of [() => draft.commit(), () => draft.changes()])
+    await assert.rejects(call, { code: 'stale-approval' })
+
+  box.write('f', box.read('f').replace('10', 'mine'))
+  const rest = await (await sandbox.draft(draft.id)).drop({ only: ['b'] })
+  const merged = await rest.merge()
+  assert.deepEqual(
+    merged.items.map(item => [item.path, item.result]),
+    [['f', 'merged']],
+  )
+  await merged.draft.commit()
+  assert.deepEqual([box.names(), /^first\n[^]*mine[^]*last\n$/.test(box.read('f'))], [['a', 'f'], true])
 })

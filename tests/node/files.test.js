@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict')
 const crypto = require('node:crypto')
 const fs = require('node:fs')
-const { boxed } = require('./box')
+const { boxed, until } = require('./box')
 
 boxed('reading follows the path rules', async box => {
   box.write('d/f', 'text')
@@ -27,7 +27,8 @@ boxed('reading follows the path rules', async box => {
     await assert.rejects(sandbox.readFile(path), { code }, path)
   for (const path of ['d/.env', 'link', '../out', box.path('f'), 'a\0b', 'd', ''])
     await assert.rejects(sandbox.writeFile(path, 'x'), path)
-  assert.deepEqual([box.read('d/.env'), box.read('d/f'), box.draftDirectories()], ['secret', 'text', []])
+  assert.deepEqual([box.read('d/.env'), box.read('d/f')], ['secret', 'text'])
+  await until(() => !box.draftDirectories().length, 'the drafts to go')
 })
 
 boxed('a write is one transaction, parents included', async box => {
@@ -108,13 +109,14 @@ boxed('an edit keeps line ends, marks and foreign bytes', async box => {
     [utf8, '\ufeffa\n', 'a', '\ufeffb', '\ufeffb\n'],
     [utf8, 'a b', 'a', "$& $' $$", "$& $' $$ b"],
     [utf8, 'a\r\na\na', 'a', 'b\nb', 'b\r\nb\r\nb\nb\nb\nb', true],
+    [utf8, `${'x\r\n'.repeat(300_000)}a\r\nb`, 'a\nb', 'c', `${'x\r\n'.repeat(300_000)}c`],
     [latin1, 'caf\xe9 one\r', 'one', 'two', 'caf\xe9 two\r'],
     [little, '\ufeffa\r\n€\r\n', 'a\n€', 'b\n\n😀', '\ufeffb\r\n\r\n😀\r\n'],
     [big, '\ufeffa\r\n', 'a', 'é', '\ufeffé\r\n'],
   ]) {
     box.write('f', encode(before))
     await sandbox.editFile('f', { oldText, newText, replaceAll })
-    assert.deepEqual(fs.readFileSync(box.path('f')), encode(after), JSON.stringify(before))
+    assert.deepEqual(fs.readFileSync(box.path('f')), encode(after), JSON.stringify(before.slice(-40)))
   }
 })
 

@@ -72,6 +72,20 @@ boxed('a commit whose fswriter dies is all or nothing, and says that it does not
   assert.equal(box.names().length, { committed: 3000, aborted: 0 }[state])
 })
 
+boxed('open rolls back a commit that a crash interrupted', async box => {
+  const host = box.host(`await (await sandbox.run({ command: 'seq 3000 | xargs touch' })).draft.commit()`)
+  await new Promise(resolve => {
+    const watcher = fs.watch(box.workspace, () => {
+      watcher.close()
+      host.kill('SIGKILL')
+      resolve(box.roles('fswriter').length && box.kill('fswriter'))
+    })
+  })
+  await until(() => !box.roles().length, 'every role to end')
+  const [{ state }] = await (await box.open()).log()
+  assert.equal(box.names().length, { committed: 3000, aborted: 0 }[state])
+})
+
 boxed('close kills the runs, waits for every role, and can be repeated', async box => {
   const sandbox = await box.open()
   await mainJob(box, sandbox)

@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict')
 const { spawnSync } = require('node:child_process')
 const crypto = require('node:crypto')
+const { getEventListeners } = require('node:events')
 const fs = require('node:fs')
 const { PassThrough, Readable } = require('node:stream')
 const { YSB, boxed, sleep, started, until } = require('./box')
@@ -50,12 +51,11 @@ boxed('arguments, directory and environment', async box => {
       (await sandbox.run({ command: 'echo $A/${B-no}/$HOST_SECRET', env })).stdout,
       `a=${round}/no/\n`,
     )
-    assert.equal((await sandbox.run({ command: 'echo $A' })).stdout, '\n')
+    process.env.TZ = `Etc/GMT+${round}`
+    assert.equal((await sandbox.run({ command: 'echo $A$TZ' })).stdout, `Etc/GMT+${round}\n`)
   }
-  for (const cwd of ['..', '/tmp', 'out'])
+  for (const cwd of ['..', '/tmp', 'out', 'absent', 'sub/f'])
     await assert.rejects(sandbox.run({ command: 'true', cwd }), { code: 'usage', message: /cwd/ })
-  const lost = await sandbox.run({ command: 'echo ran', cwd: 'absent' }).catch(error => error)
-  assert(lost.exitCode !== 0 && !lost.stdout, 'it must not run somewhere else')
 })
 
 boxed('allowRead and runtimes hold for one run', async box => {
@@ -187,14 +187,26 @@ boxed('a run is cancelled before it starts, or while it runs', async box => {
   assert.deepEqual([cancelled, exitCode, changes.length], [true, 143, 1])
 })
 
+boxed('one signal cancels many runs, each once', async box => {
+  const sandbox = await box.open()
+  const stop = new AbortController()
+  const command = 'trap "sleep 0.1; exit 9" TERM; echo; while :; do sleep 1; done'
+  const runs = await Promise.all([1, 2, 3].map(() => started(sandbox, { command, signal: stop.signal })))
+  await sandbox.run({ command: 'true', signal: stop.signal })
+  assert.equal(getEventListeners(stop.signal, 'abort').length, 1)
+  stop.abort()
+  for (const run of runs) assert.equal((await run.result).exitCode, 9)
+  assert.equal(getEventListeners(stop.signal, 'abort').length, 0)
+})
+
 boxed('runs overlap without seeing each other, and idle lanes end', async box => {
   const sandbox = await box.open()
   const numbers = [...Array(12).keys()]
   const runs = await Promise.all(
-    numbers.map(n => started(sandbox, { command: `touch ${n} /tmp/${n}; echo; cat; ls . /tmp` })),
+    numbers.map(n => started(sandbox, { command: `touch ${n} /tmp/${n}; echo; cat; ls; ls /tmp/[0-9]*` })),
   )
   for (const run of runs) run.stdin.end()
-  for (const n of numbers) assert.equal((await runs[n].result).stdout, `\n.:\n${n}\n\n/tmp:\n${n}\n`)
+  for (const n of numbers) assert.equal((await runs[n].result).stdout, `\n${n}\n/tmp/${n}\n`)
   await until(() => box.roles('journald').length <= 3, 'all but two lanes to end')
 })
 

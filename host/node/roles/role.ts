@@ -9,11 +9,20 @@ import { Splitter } from '../wire/splitter'
 /** Sees a frame of a reply as it arrives. True means that it took the frame, which is then not kept. */
 export type Tap = (frame: Frame) => boolean
 
+const SHORT_REPLY = 100
+
 interface Pending {
   frames: Frame[]
   tap: Tap | undefined
   resolve: (reply: Frame[]) => void
   reject: (error: SandboxError) => void
+}
+
+/** A remedy names the options of `ysb`, which have camelCase names here. */
+function reworded(remedy: string): string {
+  return remedy.replace(/(?<=(?:with|[Gg]ive) )--(?:allow-held|state-root|workspace)\b/g, option => {
+    return `the option ${option.slice(2).replace(/-(.)/, (_, letter: string) => letter.toUpperCase())}`
+  })
 }
 
 function failureOf(reply: Frame[]): SandboxError {
@@ -22,7 +31,11 @@ function failureOf(reply: Frame[]): SandboxError {
   const pathsBase64 = failed.some(each => each.pathBase64)
     ? failed.map(each => each.pathBase64 ?? Buffer.from(each.path).toString('base64'))
     : undefined
-  return new SandboxError(code, message, { remedy, paths: failed.map(each => each.path), pathsBase64 })
+  return new SandboxError(code, message, {
+    remedy: reworded(remedy),
+    paths: failed.map(each => each.path),
+    pathsBase64,
+  })
 }
 
 /** A role keeps the event loop alive only while an answer, or its end, is awaited. */
@@ -118,7 +131,8 @@ export class Role {
       if (failure) request.reject(failure)
       else request.resolve(request.frames)
     } else if (!request.tap?.(frame)) {
-      request.frames.push(frame)
+      // A long reply is decoded as it arrives, so that its end does not hold up the event loop.
+      if (request.frames.push(frame) > SHORT_REPLY) frame.as(frame.name)
     }
   }
 

@@ -48,7 +48,7 @@ export class Lane {
       .then(reply => {
         const plan = frameNamed(reply, 'view_plan')
         this.launcher.tell(encodeAround('prepare_view', plan))
-        this.spare = { drafter, runId: plan.as('view_plan').runId }
+        this.spare = { drafter, runId: plan.text('run_id') }
       }, ignore)
       .finally(() => (this.preparing = undefined))
   }

@@ -1,13 +1,14 @@
 // A run's options, checked and turned into a request to the drafter.
-import { realpath } from 'node:fs/promises'
+import { realpath, stat } from 'node:fs/promises'
 import { isAbsolute, relative, resolve, sep } from 'node:path'
 import * as is from '../checks'
-import { SandboxError } from '../errors'
+import { SandboxError, ignore } from '../errors'
 import { shellArgv, toRolePath } from '../platform'
 import type { PolicyInForce } from '../policy'
 import { type Owner, checkOwner } from '../types'
 import { boundOf } from '../wire/codec'
 import type { Sent } from '../wire/messages'
+import { assignments, callerEnvironment } from './environment'
 
 export interface TerminalSize {
   rows: number
@@ -101,23 +102,14 @@ export function checkRunOptions(options: RunOptions): void {
 }
 
 /** @internal The drafter would take a directory outside the workspace for its root, and run there. */
-export async function directoryOf(workspace: string, cwd: string): Promise<string> {
+export async function directoryOf(workspace: string, { cwd = '', draft }: RunOptions): Promise<string> {
   const given = resolve(workspace, cwd)
   const directory = await realpath(given).catch(() => given)
   const below = relative(workspace, directory)
-  if (below.split(sep)[0] === '..' || isAbsolute(below))
-    throw is.wrong('options.cwd', 'a directory in the workspace', cwd)
-  return directory
-}
-
-/** @internal */
-export function assignments(variables: RunOptions['env'] = {}): string[] {
-  const list = []
-  for (const name of Object.keys(variables)) {
-    const value = variables[name]
-    if (value !== undefined) list.push(`${name}=${value}`)
-  }
-  return list
+  const inside = below.split(sep)[0] !== '..' && !isAbsolute(below)
+  // A named draft may have directories that the workspace has not.
+  if (inside && (draft ?? (await stat(directory).catch(ignore))?.isDirectory())) return directory
+  throw is.wrong('options.cwd', 'a directory in the workspace', cwd)
 }
 
 /** @internal */
@@ -128,7 +120,7 @@ export function planOf(options: RunOptions, policy: PolicyInForce, directory: st
     owner: options.owner,
     argv: options.argv ?? shellArgv(options.command ?? ''),
     directory: toRolePath(directory),
-    callerEnvironment: assignments(process.env),
+    callerEnvironment: callerEnvironment(),
     environment: assignments(options.env),
     allowRead: options.allowRead?.map(path => (path.startsWith('~/') ? path : toRolePath(resolve(path)))),
     timeoutMs: Math.min(Math.ceil(options.timeoutMs ?? policy.timeoutMs), LONGEST_MS),

@@ -55,7 +55,7 @@ export class Run {
   constructor(
     private readonly session: Session,
     private readonly pool: Pool,
-    private readonly options: RunOptions,
+    readonly options: RunOptions,
     interactive: boolean,
   ) {
     const fail = (error: unknown): void => {
@@ -88,9 +88,7 @@ export class Run {
 
   async perform(): Promise<RunResult> {
     const { signal, owner } = this.options
-    const abort = (): void => this.cancel()
     this.cancelled ||= signal?.aborted === true
-    signal?.addEventListener('abort', abort)
     try {
       const result = await this.relay()
       const { runId, exitCode, denials, draft } = result
@@ -102,7 +100,6 @@ export class Run {
       if (this.fault) throw this.fault.error
       return result
     } finally {
-      signal?.removeEventListener('abort', abort)
       this.input?.finish()
     }
   }
@@ -119,7 +116,7 @@ export class Run {
     const { session, options } = this
     const policy = await session.present()
     const { workspace } = session.places
-    const directory = options.cwd ? await directoryOf(workspace, options.cwd) : workspace
+    const directory = options.cwd ? await directoryOf(workspace, options) : workspace
     const request = planOf(options, policy, directory)
     request.hasInput = this.input !== undefined
     this.checkWanted()
@@ -204,7 +201,7 @@ export class Run {
       const [reply, verdict] = await Promise.allSettled([asked, this.session.installation.verify()])
       if (reply.status === 'rejected') throw reply.reason
       const plan = frameNamed(reply.value, 'view_plan')
-      const { runId } = plan.as('view_plan')
+      const runId = plan.text('run_id')
       if (verdict.status === 'rejected') {
         await abandon(drafter, runId)
         throw verdict.reason

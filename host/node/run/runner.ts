@@ -34,11 +34,25 @@ export class Runner {
     await Promise.all([...this.active.values()].map(result => result.catch(ignore)))
   }
 
+  private runsOf(signal: unknown): Run[] {
+    return [...this.active.keys()].filter(run => run.options.signal === signal)
+  }
+
+  // One listener for all the runs of a signal, since Node warns of a leak past ten.
+  private readonly abort = ({ target }: Event): void => {
+    for (const run of this.runsOf(target)) run.cancel()
+  }
+
   private begin(options: RunOptions, interactive: boolean): [Run, Promise<RunResult>] {
     checkRunOptions(options)
     this.session.checkOpen()
     const run = new Run(this.session, this.pool, { ...options }, interactive)
-    const result = run.perform().finally(() => this.active.delete(run))
+    const { signal } = options
+    signal?.addEventListener('abort', this.abort)
+    const result = run.perform().finally(() => {
+      this.active.delete(run)
+      if (signal && !this.runsOf(signal).length) signal.removeEventListener('abort', this.abort)
+    })
     this.active.set(run, result)
     return [run, result]
   }

@@ -10,6 +10,8 @@ type Fields = Record<string, unknown>
 export const HEADER_BYTES = 4
 export const FRAME_MAX = 16 << 20
 const NANOSECONDS_PER_MS = 1e6
+// MessagePack's marker of a map of 16 fields or more, which two bytes of count follow.
+const LONG_MAP = 0xde
 const NO_BYTES = Buffer.alloc(0)
 const NO_HEADER = Buffer.alloc(HEADER_BYTES)
 
@@ -109,10 +111,35 @@ function unpackValue(field: Field, value: unknown): unknown {
   }
 }
 
+interface Layout {
+  /** Every member at its default, in the table's order. Copying it is much quicker than adding each. */
+  blank: Fields
+  /** Those whose default is an array or an object, of which each message needs its own. */
+  nested: Field[]
+  byWire: Map<string, Field>
+}
+
+const layouts = new Map<Name, Layout>()
+
+function layoutOf(name: Name): Layout {
+  const fields = tables[name]
+  const layout = {
+    blank: Object.fromEntries(fields.map(field => [field.name, unpackValue(field, undefined)])),
+    nested: fields.filter(field => field.kind === 'texts' || field.kind === 'struct'),
+    byWire: new Map(fields.map(field => [field.wire, field])),
+  }
+  layouts.set(name, layout)
+  return layout
+}
+
 function unpack(name: Name, packed: Fields): Fields {
-  const body: Fields = {}
-  for (const field of tables[name]) {
-    const value = packed[field.wire]
+  const { blank, nested, byWire } = layouts.get(name) ?? layoutOf(name)
+  const body = { ...blank }
+  for (const field of nested) if (!(field.wire in packed)) body[field.name] = unpackValue(field, undefined)
+  for (const wire in packed) {
+    const field = byWire.get(wire)
+    if (!field) continue
+    const value = packed[wire]
     body[field.name] = unpackValue(field, value)
     if (field.kind === 'text' && value instanceof Uint8Array)
       body[`${field.name}Base64`] = asBuffer(value).toString('base64')
@@ -123,6 +150,7 @@ function unpack(name: Name, packed: Fields): Fields {
 /** A received frame. It is decoded only when asked, since some are just passed on. */
 export class Frame {
   readonly name: Name
+  private decoded: Fields | undefined
 
   constructor(readonly bytes: Buffer) {
     // After the array's marker comes the name, as a string short enough to have its length in one byte.
@@ -137,7 +165,20 @@ export class Frame {
 
   as<N extends Name>(name: N): Received[N] {
     if (this.name !== name) throw new SandboxError('malformed-frame', `expected ${name}, not ${this.name}`)
-    return unpack(name, decoder.decode(this.body) as Fields) as Received[N]
+    return (this.decoded ??= unpack(name, decoder.decode(this.body) as Fields)) as Received[N]
+  }
+
+  /** One text field, without decoding those after it. */
+  text(wire: string): string {
+    const { body } = this
+    const pairs = body.subarray(body[0] === LONG_MAP ? 3 : 1)
+    let at = 0
+    let found = false
+    for (const item of decoder.decodeMulti(pairs)) {
+      if (found) return textOf(item)
+      found = at++ % 2 === 0 && item === wire
+    }
+    return ''
   }
 }
 
