@@ -113,10 +113,10 @@ static SB_RESULT read_checkpoint(sb_arena *arena, record_reader *reader, sb_draf
         SB_TRY(reader_record_at(reader, record.end, &record));
         if (message_decode(arena, record.payload, SB_ALLOWED(change_schema, draft_header_schema), &item))
             return reader_damaged(reader, record.start);
-        const sb_change *change = SB_AS(change, item);
-        if (change && !change_may_follow(previous, change))
-            return reader_damaged(reader, record.start);
-        if (change) {
+        const sb_change *change = item.body;
+        if (item.schema == change_schema()) {
+            if (!change_may_follow(previous, change))
+                return reader_damaged(reader, record.start);
             buffer_add(&gathered, change, sizeof *change);
             previous = change->path;
             continue;

@@ -184,6 +184,9 @@ sb_error draft_read(sb_arena *arena, sb_draft *draft, bool with_changes)
 sb_error draft_remove(sb_draft *draft)
 {
     SB_TRY(change_set_remove(draft->dir));
+    // After a power cut, what was committed or discarded must not be under the next run of that name.
+    if (draft->header.info.named)
+        SB_TRY(os_flush(draft->dir));
     return tree_remove(draft->shelf, draft->id);
 }
 

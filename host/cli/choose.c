@@ -140,10 +140,14 @@ static SB_RESULT choose_tree(chooser *self, const char *path, bool divisible, si
     *end = answer == 's' ? first + 1 : past;
     if (answer != 'y')
         return SB_OK;
-    SB_PUSH(&host->arena, &self->request->only, path);
-    for (size_t i = first; i < past; i++)
-        if (is_barred(self, &self->changes.items[i]))
-            SB_PUSH(&host->arena, &self->request->except, self->changes.items[i].path);
+    const char *taken = NULL;
+    for (const sb_change_info *each = self->changes.items + first; each < self->changes.items + past;
+         each++) {
+        if (is_barred(self, each))
+            SB_PUSH(&host->arena, &self->request->except, each->path);
+        else if (!taken || !path_below(taken, each->path))
+            SB_PUSH(&host->arena, &self->request->only, taken = each->path);
+    }
     return SB_OK;
 }
 
@@ -181,9 +185,12 @@ sb_error choose_changes(sb_host *host, sb_commit_draft *request, bool *chosen)
     chooser self = {host, .events = OS_NONE, .request = request};
     progress_begin(&host->err, "Reading the draft");
     SB_TRY(group_start(host, host->workspace, ROLE_DRAFTER, &group));
-    SB_TRY(group_each(&group, ROLE_DRAFTER, SB_MESSAGE(&(sb_list_changes){request->draft}),
+    SB_TRY(group_each(&group, ROLE_DRAFTER,
+                      SB_MESSAGE(&(sb_list_changes){request->draft, "", request->only, request->except}),
                       SB_ALLOWED(draft_info_schema, change_info_schema), gather_change, &self));
     progress_end();
+    self.declined = request->only.count || request->except.count;
+    request->only = (sb_texts){0};
     SB_TRY(os_watch_events(&self.events));
     sb_error error = group_start(host, host->workspace, ROLE_FSREADER, &self.group);
     for (size_t next = 0; !error && !self.quit && next < self.changes.count;)

@@ -3,6 +3,7 @@
 #include "common/paths/path.h"
 #include "common/review/review.h"
 #include "common/store/checkpoints.h"
+#include "common/store/selection.h"
 #include "common/store/tree.h"
 #include "launcher/draft/drafter.h"
 
@@ -59,10 +60,12 @@ static SB_RESULT find(const sb_call *call, const char *id, sb_draft *draft)
 
 sb_error drafter_list_changes(const sb_call *call)
 {
+    const sb_list_changes *request = call->request;
     SCOPED_DRAFT draft = NO_DRAFT;
-    SB_TRY(find(call, ((const sb_list_changes *)call->request)->draft, &draft));
+    SB_TRY(find(call, request->draft, &draft));
     SB_TRY(draft_read(call->arena, &draft, true));
-    SB_TRY(checkpoint_narrow(call->arena, &draft, ((const sb_list_changes *)call->request)->checkpoint));
+    SB_TRY(checkpoint_narrow(call->arena, &draft, request->checkpoint));
+    SB_TRY(selection_narrow(call->arena, &draft, request->only, request->except));
     return drafter_send_changes(call, &draft);
 }
 

@@ -16,7 +16,9 @@ extern const char *const op_names[], *const cause_names[];
 
 #define LIST_CHANGES(F) \
     F(TEXT, draft, SB_WORDS_MAX) \
-    F(TEXT, checkpoint, SB_WORDS_MAX)
+    F(TEXT, checkpoint, SB_WORDS_MAX) \
+    F(TEXTS, only, SB_PATH_MAX) \
+    F(TEXTS, except, SB_PATH_MAX)
 
 #define SEAL_DRAFT(F) \
     F(STRUCT, result, run_result)

@@ -22,6 +22,8 @@ typedef struct {
     parent_cursor incoming; // of the checkpoint `incoming_from`
     uint64_t incoming_from;
     os_dir versions;
+    const char *placed;  // every change beneath this path is in place
+    const char *cleared; // and beneath this one there is nothing
 } follower;
 
 static void follower_release(follower *self)
@@ -168,30 +170,35 @@ static SB_RESULT place(follower *self, const char *path, const sb_change *change
 }
 
 // With it go the directories that led only there.
-static SB_RESULT take_out(follower *self, sb_arena *arena, const char *path, const char **done)
+static SB_RESULT take_out(follower *self, sb_arena *arena, const char *path)
 {
     change_list changes = self->draft->changes;
     os_dir parent;
     for (const char *above; *(above = path_parent(arena, path)) && !changes_reach(changes, above);)
         path = above;
-    *done = path;
+    self->cleared = path;
     SB_TRY(error_unless(cursor_parent(&self->content, path, &parent), SB_NOT_FOUND));
     return parent == OS_NONE ? SB_OK : tree_remove(parent, path_name(path));
 }
 
-// `done` becomes a path beneath which nothing is left to do, or stays as it is.
-static SB_RESULT bring_in_line(follower *self, sb_arena *arena, const char *path, const char **done)
+static SB_RESULT bring_in_line(follower *self, sb_arena *arena, const char *path)
 {
     change_list changes = self->draft->changes;
     const sb_change *change = earlier_find(changes, path);
-    if (!changes_reach(changes, path))
-        return take_out(self, arena, path, done);
-    SB_TRY(place(self, path, change));
-    if (change && change->after.kind == OS_DIRECTORY && change->before.kind != OS_DIRECTORY)
+    if (self->cleared && path_below(self->cleared, path))
         return SB_OK;
-    *done = path;
+    if (!changes_reach(changes, path))
+        return take_out(self, arena, path);
+    if (self->placed && path_below(self->placed, path))
+        return SB_OK;
+    SB_TRY(place(self, path, change));
+    if (change && change->after.kind != OS_DIRECTORY)
+        self->cleared = path;
+    if (change && (change->after.kind != OS_DIRECTORY || change->before.kind != OS_DIRECTORY))
+        return SB_OK;
     // While the directory was removed, one mark stood for all of the deletions in it.
-    size_t end = !change || change->after.kind == OS_DIRECTORY ? change_position_past(changes, path) : 0;
+    self->placed = path;
+    size_t end = change_position_past(changes, path);
     for (size_t i = change_position(changes, path); i < end; i++)
         if (!changes.items[i].withheld)
             SB_TRY(place(self, changes.items[i].path, &changes.items[i]));
@@ -205,10 +212,8 @@ static SB_RESULT follow(follower *self, size_t first, size_t last)
     for (size_t number = first; number <= last; number++)
         SB_TRY(clear_the_way(self, number));
     change_refs altered = checkpoints_altered(&arena, self->draft, first, last);
-    const char *done = NULL;
     SB_EACH(change, altered)
-        if (!done || !path_below(done, (*change)->path))
-            SB_TRY(bring_in_line(self, &arena, (*change)->path, &done));
+        SB_TRY(bring_in_line(self, &arena, (*change)->path));
     cursor_release(&self->incoming);
     os_close(&self->incoming.root);
     for (size_t number = first; number <= last; number++)

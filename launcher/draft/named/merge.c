@@ -111,7 +111,7 @@ static SB_RESULT merge_change(merger *self, const sb_change *current, size_t ind
         report(self, change.path, MERGE_CONFLICT, "its directory was replaced by something else");
         return SB_OK;
     }
-    bool needless = rebase_is_needless(&change, &site.now) || (change.stand_in && site.now.kind == OS_FILE);
+    bool needless = rebase_is_needless(&site, &change);
     bool moved = site.parent != OS_NONE &&
                  (around.inode != change.parent_inode || around.birth != change.parent_birth);
     if (!needless && !may_read(self, &change, &site.now))

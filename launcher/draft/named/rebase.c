@@ -2,7 +2,9 @@
 
 #include "common/base/text.h"
 #include "common/diff/three_way.h"
+#include "common/git/index.h"
 #include "common/git/layout.h"
+#include "common/git/stand_in.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
 #include "common/store/draft_hunks.h"
@@ -18,9 +20,24 @@ typedef struct {
     sb_buffer text; // its bytes, unless it is too large to merge
 } rebaser;
 
-bool rebase_is_needless(const sb_change *change, const os_status *now)
+static bool has_same_entries(os_dir parent, const sb_change *change)
+{
+    OS_SCOPED os_file file = OS_NONE;
+    os_status status;
+    if (os_open_file(parent, path_name(change->path), &file, &status))
+        return false;
+    sb_digest entries = git_index_digest_file(file);
+    return bytes_equal(digest_bytes(&entries), change->before.entries);
+}
+
+bool rebase_is_needless(const rebase_site *site, const sb_change *change)
 {
     const sb_file_state *before = &change->before;
+    const os_status *now = &site->now;
+    if (change->stand_in && now->kind == before->kind && now->kind != OS_DIRECTORY)
+        return git_stand_in_holds(&site->files->workspace, change);
+    if (before->entries.size && !change->stale && now->kind == OS_FILE)
+        return has_same_entries(site->parent, change);
     if (change->stale || !state_is_unchanged(before, now))
         return false;
     // Without the old bytes, only the commit can tell what a later ctime means.

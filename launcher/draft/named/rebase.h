@@ -11,8 +11,8 @@ typedef struct {
     uint64_t version; // for a merged file
 } rebase_site;
 
-// Whether the status alone shows that the baseline is still there.
-bool rebase_is_needless(const sb_change *change, const os_status *now);
+// Whether a commit would take what is there for the baseline.
+bool rebase_is_needless(const rebase_site *site, const sb_change *change);
 // The change is good only if the result is not MERGE_CONFLICT. The caller has made sure that the workspace's
 // entry is not hidden.
 SB_RESULT rebase_change(const rebase_site *site, sb_change *change, sb_merge_item *item);
