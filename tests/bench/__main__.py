@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import builds, commits, history, page, runs, streams, warm
+from . import builds, commits, drafts, history, page, runs, streams, warm
 from .report import HEADING
 from .workbench import CommandFailed, Workbench
 
@@ -27,6 +27,8 @@ BENCHMARKS = {
     "commit-many": commits.ten_thousand_files,
     "new-file": commits.new_large_file,
     "large-file": commits.large_file,
+    "drafts": drafts.in_a_large_draft,
+    "diff": drafts.diff,
     "scaling": commits.scaling,
     "history": history.long_history,
 }

@@ -22,6 +22,7 @@ async function medians(count, contenders, pause = PAUSE_MS) {
   const samples = Object.entries(contenders).map(([name, perform]) => ({ name, perform, times: [] }))
   for (let round = -WARM_UP; round < Math.min(count, rounds ?? count); round++) {
     for (const { perform, times } of samples.reverse()) {
+      await perform.before?.()
       if (pause) await sleep(pause)
       const start = performance.now()
       await perform()
@@ -59,6 +60,24 @@ const jobs = {
     }
   },
   git: run => medians(20, { ours: () => run('git', 'status'), outside: () => spawned(['git', 'status']) }),
+  async drafts(run, sandbox) {
+    const edit = async draft => {
+      const { changes } = await sandbox.run({ argv: ['sh', '-c', 'echo >> part0/unit0/file0.c'], draft })
+      assert.equal(changes.length, 1)
+    }
+    // Each follows a run in the same draft, as in an agent's session.
+    const after = name => {
+      let draft
+      return Object.assign(() => edit(draft), { before: () => edit((draft = name())) })
+    }
+    let fresh = 0
+    for (let count = 0; count < 98; count++) await edit('old')
+    return medians(40, {
+      second: after(() => `fresh-${fresh++}`),
+      hundredth: after(() => 'old'),
+      large: after(() => 'large'),
+    })
+  },
   files: (run, sandbox) =>
     medians(50, {
       read: () => sandbox.readFile('part0/unit0/file0.c'),
