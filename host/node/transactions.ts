@@ -46,9 +46,10 @@ async function send(session: Session, request: Buffer): Promise<Outcome> {
   } catch (cause) {
     // The outcome was recorded before it was sent, so nothing that follows it can take it back.
     if (reply.length) return one(reply, 'outcome')
-    if (!hasCode(cause, 'role-died')) throw cause
+    const died = hasCode(cause, 'role-died')
     // Otherwise the next run could see half of the change.
-    await recoverNow(session, false).catch(ignore)
+    if (died || hasCode(cause, 'recovery-required')) await recoverNow(session, false).catch(ignore)
+    if (!died) throw cause
     throw new SandboxError('role-died', `the outcome is unknown: ${cause.message}`, {
       remedy: 'sandbox.log() says what became of it.',
       cause,

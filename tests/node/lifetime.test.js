@@ -35,6 +35,16 @@ boxed('a role that dies while idle is replaced', async box => {
   await mainJob(box, sandbox)
 })
 
+boxed('a run or a read goes on although its roles have only just died', async box => {
+  const sandbox = await box.open()
+  await mainJob(box, sandbox)
+  for (const name of ['drafter', 'launcher', 'fsreader']) box.kill(name)
+  // Without yielding, so that the host cannot have noticed.
+  while (box.roles('drafter').length + box.roles('launcher').length + box.roles('fsreader').length);
+  const [run, entries] = await Promise.all([sandbox.run({ command: 'echo again' }), sandbox.readdir()])
+  assert.deepEqual([run.stdout, entries], ['again\n', []])
+})
+
 boxed('a role that dies during a run ends it with a named error', async box => {
   const sandbox = await box.open()
   for (const name of ['launcher', 'drafter']) {

@@ -84,11 +84,16 @@ export class Role {
 
   /** Sends a frame that is already encoded. */
   relay(frame: Buffer, tap?: Tap): Promise<Frame[]> {
-    if (!this.usable) return this.ended.then(reason => Promise.reject(reason ?? this.died('was stopped')))
+    if (!this.usable) return this.epitaph().then(reason => Promise.reject(reason))
     this.requests.write(frame)
     return new Promise((resolve, reject) => {
       if (this.pending.push({ frames: [], tap, resolve, reject }) === 1) this.replies.ref()
     })
+  }
+
+  /** Why it is no longer usable. */
+  async epitaph(): Promise<SandboxError> {
+    return (await this.ended) ?? this.died('has ended with its journald, or with the sandbox')
   }
 
   /** Sends a frame that gets no reply. */

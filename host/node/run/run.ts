@@ -122,11 +122,18 @@ export class Run {
     this.checkWanted()
     session.notify('progress', { phase: 'surveying', owner: options.owner })
 
-    const result = await (options.bridge
-      ? this.onOwnLane(policy, request)
-      : this.onSharedLane(policy, request))
-    if (this.output) await this.output.end()
-    return result
+    // The drafter, and then the lane, may have died while they were idle, and unnoticed.
+    for (let retries = 2; ; retries--) {
+      try {
+        const result = await (options.bridge
+          ? this.onOwnLane(policy, request)
+          : this.onSharedLane(policy, request))
+        if (this.output) await this.output.end()
+        return result
+      } catch (error) {
+        if (this.launched || !retries || !hasCode(error, 'role-died')) throw error
+      }
+    }
   }
 
   private async onSharedLane(policy: PolicyInForce, request: Sent['plan_view']): Promise<RunResult> {
@@ -177,7 +184,7 @@ export class Run {
     if (lane.preparing) await lane.preparing
     if (!this.ordinary) lane.dropSpare()
     for (let again = true; ; again = false) {
-      const planned = await this.plan(lane, request, again)
+      const planned = await this.plan(lane, request)
       try {
         if (before) await before(planned.plan)
         return [planned, await this.launch(lane, planned)]
@@ -191,7 +198,7 @@ export class Run {
     }
   }
 
-  private async plan(lane: Lane, request: Sent['plan_view'], mayRepeat: boolean): Promise<Planned> {
+  private async plan(lane: Lane, request: Sent['plan_view']): Promise<Planned> {
     const drafter = await this.session.drafter.get()
     const spare = lane.takeSpare(drafter)
     let taken = false
@@ -210,17 +217,16 @@ export class Run {
       return { drafter, plan, runId }
     } catch (error) {
       if (spare) void abandon(drafter, spare)
-      // It may have died while it was idle.
-      if (!mayRepeat || !hasCode(error, 'role-died')) throw error
+      throw error
     } finally {
       if (spare && !taken) lane.release()
     }
-    return this.plan(lane, request, false)
   }
 
   private async launch(lane: Lane, { plan, runId }: Planned): Promise<Received['run_result']> {
     this.checkWanted()
     const { launcher } = lane
+    if (!launcher.usable) throw await launcher.epitaph()
     const reply = launcher.relay(plan.bytes, this.output?.attach(launcher))
     this.launcher = launcher
     this.launched = true
