@@ -13,7 +13,7 @@
 // File times move in ticks, so a file younger than this could change again without its ctime showing it.
 #define SETTLED (20 * SB_MILLISECOND)
 
-const char *const role_names[] = {"launcher", "drafter", "fsreader", "fswriter", "journald", "fsreader"};
+const char *const role_names[] = {"launcher", "drafter", "fsreader", "fswriter", "fsreader", "journald"};
 
 const char *installation_directory(sb_arena *arena, const char *own_path)
 {

@@ -9,8 +9,8 @@ typedef enum {
     ROLE_DRAFTER,
     ROLE_FSREADER,
     ROLE_FSWRITER,
-    ROLE_JOURNALD,
-    ROLE_BRIDGE, // a second fsreader
+    ROLE_BRIDGE,   // a second fsreader
+    ROLE_JOURNALD, // after all its clients, which is the order in which they end
     ROLE_COUNT
 } sb_role;
 

@@ -131,3 +131,15 @@ def test_another_directory_at_the_path_gets_nothing(box, reader):
     second.identity = reader.identity
     for each in reader, second:
         assert {each.read("f"), each.stat("f"), each.names()} == {"workspace-replaced"}
+
+
+def test_links_are_followed_through_moves_modes_and_many_changes(box, reader):
+    box.write({"a/b/f": "1", "one": "s", "two": "s", "three": "s"})
+    box.shell("mkdir closed; ln -s ../two closed/.env; chmod 0 closed")
+    assert reader.read("one") == b"s"
+    box.shell("mv a c")
+    assert reader.read("one") == b"s"
+    box.shell("ln -s ../../one c/b/.env; chmod 755 closed")
+    assert (reader.read("one"), reader.read("two")) == ("hidden", "hidden")
+    box.shell("rm c/b/.env; seq 3000 | xargs mkdir; ln -s ../three 3000/.env")
+    assert (reader.read("one"), reader.read("three")) == (b"s", "hidden")
