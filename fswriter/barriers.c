@@ -10,7 +10,7 @@ bool barrier_is_better_in_bulk(const sb_pass *pass)
     uint64_t bytes = 0;
     SB_EACH(entry, pass->entries)
         bytes += entry->op.to.size;
-    return os_bulk_pays(pass->slots, pass->entries.count, bytes) &&
+    return pass->git_slots == OS_NONE && os_bulk_pays(pass->slots, pass->entries.count, bytes) &&
            (!pass->record.local_slots || os_bulk_pays(pass->store, pass->entries.count, bytes));
 }
 
@@ -39,7 +39,7 @@ static SB_RESULT flush_versions(pass_worker *worker, pass_entry *entry)
     OS_SCOPED os_file old = OS_NONE;
     if (!operation_swaps(op))
         return SB_OK;
-    SB_TRY(flush_entry_in(worker->pass->slots, slot_of(op).text, op->to.kind));
+    SB_TRY(flush_entry_in(slots_of(worker->pass, op), slot_of(op).text, op->to.kind));
     if (op->copied)
         SB_TRY(flush_entry_in(worker->pass->store, copy_of(op).text, op->from.kind));
     if (op->from.kind != OS_FILE)
@@ -68,7 +68,7 @@ static SB_RESULT digest_new(const sb_pass *pass, pass_entry *entry)
     OS_SCOPED os_file staged = OS_NONE;
     os_status status;
     sb_digest digest;
-    SB_TRY(os_open_file(pass->slots, slot_of(&entry->op).text, &staged, &status));
+    SB_TRY(os_open_file(slots_of(pass, &entry->op), slot_of(&entry->op).text, &staged, &status));
     SB_TRY(digest_file(staged, to->size, &digest));
     if (to->digest.size && !bytes_equal(to->digest, digest_bytes(&digest)))
         return error_new(SB_DAMAGED, "its copy of %s has changed", entry->op.path);
@@ -113,10 +113,9 @@ sb_error barrier_staged(sb_pass *pass)
     SB_EACH(entry, pass->entries)
         entry->digests = arena_alloc(pass->arena, 2 * sizeof *entry->digests);
     SB_TRY(os_parallel(2, 2, 1, flush_or_digest, pass));
-    if (pass->record.local_slots) {
-        SB_TRY(os_flush(pass->slots));
-        SB_TRY(os_flush(pass->workspace));
-    }
+    if (pass->record.local_slots)
+        SB_TRY(slots_flush(pass));
+    SB_TRY(local_slots_flush_names(pass));
     SB_TRY(pass_write_plan(pass, &pass->entries.items->op, pass->entries.count, sizeof(pass_entry)));
     return session_record(pass->session, &pass->record, STEP_BEGUN, true);
 }
@@ -144,7 +143,7 @@ sb_error barrier_swapped(sb_pass *pass)
     if (pass->in_bulk && os_bulk_pays(pass->slots, parents, 0))
         return os_bulk_flush(pass->slots);
     SB_TRY(pass_each(pass, (unsigned)SB_MIN(parents, OS_FLUSH_THREADS), 8, flush_parent));
-    return pass->slots == OS_NONE ? SB_OK : os_flush(pass->slots);
+    return slots_flush(pass);
 }
 
 sb_error barrier_committed(sb_pass *pass)

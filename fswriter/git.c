@@ -180,6 +180,6 @@ sb_error git_stage_config(pass_worker *worker, const pass_entry *entry, os_file 
         return error_remedy(
             error_new(SB_LIMIT, "%s is too large to get its credentials back", entry->op.path),
             "Commit the rest with --except %s.", entry->op.path);
-    SB_TRY(os_create_file(worker->pass->slots, slot_of(&entry->op).text, staged));
+    SB_TRY(os_create_file(slots_of(worker->pass, &entry->op), slot_of(&entry->op).text, staged));
     return os_write_at(*staged, 0, buffer_bytes(&whole));
 }

@@ -1,30 +1,19 @@
-#include "common/os/attributes.h"
 #include "common/os/system.h"
-#include "common/os/volume.h"
 #include "fswriter/git.h"
 #include "fswriter/phases.h"
 
 sb_pass pass_new(sb_session *session, const sb_transaction *record)
 {
-    return (sb_pass){session,           session->arena,       session->workspace, *record,
-                     .source = OS_NONE, .baselines = OS_NONE, .store = OS_NONE,   .slots = OS_NONE};
+    return (sb_pass){session,          session->arena,    session->workspace,
+                     *record,          .source = OS_NONE, .baselines = OS_NONE,
+                     .store = OS_NONE, .slots = OS_NONE,  .git_slots = OS_NONE};
 }
 
 void pass_release(sb_pass *pass)
 {
     os_close(&pass->source);
     os_close(&pass->baselines);
-    os_close(&pass->store);
-    os_close(&pass->slots);
-}
-
-// Whatever the parent passes on would otherwise reach every file that is staged in it.
-static SB_RESULT make_plain_directory(os_dir parent, const char *name, os_dir *dir)
-{
-    SB_TRY(os_make_dir(parent, name));
-    SB_TRY(os_open_beneath(parent, name, dir));
-    SB_TRY(os_clear_attributes(*dir));
-    return os_set_mode(*dir, 0700);
+    slots_close(pass);
 }
 
 // The journal names a pass's directories before they exist. One in the workspace must never outlive
@@ -37,13 +26,7 @@ static SB_RESULT open_pass(sb_pass *pass)
     pass->opened = true;
     SB_TRY(session_record(pass->session, record, STEP_PREPARING,
                           record->local_slots || modes_hide_something(pass)));
-    const char *name = store_name(pass->arena, record, record->pass);
-    // Power loss can take an unflushed record and leave its directory, with only staged files in it.
-    SB_TRY(tree_remove(pass->session->shelf, name));
-    SB_TRY(make_plain_directory(pass->session->shelf, name, &pass->store));
-    if (record->local_slots)
-        return make_plain_directory(pass->workspace, local_slots_name(pass->arena, record), &pass->slots);
-    return os_open_beneath(pass->store, "", &pass->slots);
+    return slots_make(pass);
 }
 
 sb_error pass_write_plan(sb_pass *pass, const sb_operation *first, size_t count, size_t stride)
@@ -140,15 +123,14 @@ static void drop_passing(sb_pass *pass)
 sb_error pass_run(sb_pass *pass)
 {
     SB_TRY(git_use_root(pass->session, pass->record.git_root));
-    pass->record.local_slots = !os_same_mount(pass->workspace, pass->session->shelf);
+    pass->record.local_slots = slots_must_be_local(pass);
     sb_error error = attempt(pass);
     if (!error_is(error, SB_CROSS_DEVICE) || pass->record.local_slots ||
         pass->session->last.step != STEP_SETTLED)
         return error;
     // One mount can still refuse the move: project quotas and encrypted directories do.
     drop_passing(pass);
-    os_close(&pass->store);
-    os_close(&pass->slots);
+    slots_close(pass);
     pass->opened = false;
     pass->record.local_slots = true;
     return attempt(pass);

@@ -49,6 +49,7 @@ typedef struct {
     os_file baselines;           // the draft's
     os_dir store;                // this pass's directory in the state root
     os_dir slots;                // the store again, or a reserved directory in the workspace
+    os_dir git_slots;            // with the latter, another in the second root
     int64_t present;             // the time that it gives to files
     bool links_all;              // else the draft's small files are copied
     bool in_bulk;                // what it stages is flushed with the whole file system

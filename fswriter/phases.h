@@ -39,6 +39,22 @@ SB_RESULT pass_each(sb_pass *pass, unsigned threads, size_t batch, entry_work wo
 // Puts a plan, and the names that lead to it, on the disk.
 SB_RESULT pass_write_plan(sb_pass *pass, const sb_operation *first, size_t count, size_t stride);
 
+// ---- slots.c
+
+const char *local_slots_name(sb_arena *arena, const sb_transaction *record);
+bool slots_must_be_local(const sb_pass *pass);
+bool slot_is_in_second_root(const sb_pass *pass, const sb_operation *op);
+// The directory that has this operation's slot. OS_NONE if recovery found none.
+os_dir slots_of(const sb_pass *pass, const sb_operation *op);
+// Both the store and the slots. The second opens what there is of the slots, for recovery.
+SB_RESULT slots_make(sb_pass *pass);
+SB_RESULT slots_open(sb_pass *pass);
+void slots_close(sb_pass *pass);
+SB_RESULT slots_flush(const sb_pass *pass);
+// Both do nothing unless the slots are in reserved directories.
+SB_RESULT local_slots_flush_names(const sb_pass *pass);
+SB_RESULT local_slots_remove(const sb_pass *pass, bool with_content);
+
 // ---- modes.c
 
 // Whether some path has to be opened up before it can even be checked.
@@ -94,7 +110,6 @@ SB_RESULT pass_abort(sb_session *session, const sb_transaction *record, sb_error
 
 // ---- settle.c
 
-const char *local_slots_name(sb_arena *arena, const sb_transaction *record);
 // Removes the slots of an aborted pass that still hold what it staged. `left` counts the others.
 SB_RESULT settle_staged(sb_pass *pass, size_t *left);
 // After COMMIT or ABORT: removes what is no longer needed, and records that.

@@ -22,11 +22,7 @@ static SB_RESULT load(sb_pass *pass)
     pass->entries.items = SB_NEW(pass->arena, pass_entry, operations.count);
     SB_EACH(op, operations)
         pass->entries.items[pass->entries.count++].op = *op;
-    if (record->local_slots)
-        return error_unless(
-            os_open_beneath(pass->workspace, local_slots_name(pass->arena, record), &pass->slots),
-            SB_NOT_FOUND);
-    return pass->store == OS_NONE ? SB_OK : os_open_beneath(pass->store, "", &pass->slots);
+    return slots_open(pass);
 }
 
 static const char *other_version(const sb_pass *pass, const sb_operation *op)
@@ -34,8 +30,8 @@ static const char *other_version(const sb_pass *pass, const sb_operation *op)
     const sb_site *site = &pass->session->writer->site;
     const sb_transaction *record = &pass->record;
     os_status status = {OS_ABSENT};
-    if (pass->slots != OS_NONE)
-        sb_ignore(os_status_at(pass->slots, slot_of(op).text, &status));
+    if (slots_of(pass, op) != OS_NONE)
+        sb_ignore(os_status_at(slots_of(pass, op), slot_of(op).text, &status));
     if (op->from.kind == OS_SYMLINK && is_as_planned(&op->from, &status))
         return arena_format(pass->arena, "was a symlink to %.400s", op->from.target);
     if (op->copied && is_as_planned(&op->from, &status))
@@ -43,7 +39,8 @@ static const char *other_version(const sb_pass *pass, const sb_operation *op)
     if (status.kind == OS_ABSENT && !op->copied)
         return op->from.kind == OS_ABSENT ? "did not exist before" : "has no other version left";
     if (status.kind != OS_ABSENT && record->local_slots)
-        return arena_format(pass->arena, "has its other version at %.400s/%s/%s", site->workspace_path,
+        return arena_format(pass->arena, "has its other version at %.400s/%s/%s",
+                            slot_is_in_second_root(pass, op) ? site->git_root.path : site->workspace_path,
                             local_slots_name(pass->arena, record), slot_of(op).text);
     return arena_format(pass->arena, "has its other version at %.400s/" AREA_TRANSACTIONS "/%s/%s/%s",
                         site->state_path, pass->session->workspace_id,
@@ -116,16 +113,6 @@ static SB_RESULT roll_back(sb_pass *pass, bool keep_current, sb_texts *notes)
     return SB_OK;
 }
 
-// A full state root is no reason to leave our directory in the person's workspace.
-static SB_RESULT remove_local_slots(sb_pass *pass)
-{
-    const char *name = local_slots_name(pass->arena, &pass->record);
-    if (!pass->record.local_slots)
-        return SB_OK;
-    return pass->planned ? os_remove(pass->workspace, name, OS_DIRECTORY)
-                         : tree_remove(pass->workspace, name);
-}
-
 sb_error pass_abort(sb_session *session, const sb_transaction *record, sb_error cause)
 {
     SCOPED_PASS pass = pass_new(session, record);
@@ -138,7 +125,8 @@ sb_error pass_abort(sb_session *session, const sb_transaction *record, sb_error 
         return error_wrap(cause, SB_RECOVERY_REQUIRED, "transaction %s has lost its plan", record->info.id);
     SB_TRY(roll_back(&pass, false, &notes));
     // The workspace is as it was. If the journal cannot be told, the next writer finds that out.
-    sb_ignore(record_abort(&pass) ? remove_local_slots(&pass) : pass_settle(&pass));
+    // A full state root is no reason to leave our directory in the person's workspace.
+    sb_ignore(record_abort(&pass) ? local_slots_remove(&pass, !pass.planned) : pass_settle(&pass));
     return SB_OK;
 }
 

@@ -6,7 +6,7 @@
 #include "fswriter/phases.h"
 
 typedef struct {
-    const sb_pass *pass;
+    os_dir slots;
     const sb_operation *op;
     os_dir parent; // OS_NONE if it is gone
     const char *name;
@@ -18,13 +18,13 @@ typedef struct {
 static SB_RESULT move_to_slot(const situation *at)
 {
     if (at->op->from.kind == OS_ABSENT)
-        return os_publish_no_replace(at->parent, at->name, at->pass->slots, at->slot.text);
-    return hand_over(at->pass->slots, at->op, at->parent);
+        return os_publish_no_replace(at->parent, at->name, at->slots, at->slot.text);
+    return hand_over(at->slots, at->op, at->parent);
 }
 
 static SB_RESULT move_from_slot(const situation *at, bool *done)
 {
-    sb_error error = os_publish_no_replace(at->pass->slots, at->slot.text, at->parent, at->name);
+    sb_error error = os_publish_no_replace(at->slots, at->slot.text, at->parent, at->name);
     *done = !error;
     return error_unless(error_unless(error, SB_EXISTS), SB_NOT_FOUND);
 }
@@ -57,10 +57,10 @@ static SB_RESULT take_back(const situation *at, bool *done)
         return SB_OK;
     SB_TRY(move_to_slot(at));
     os_status taken;
-    SB_TRY(os_status_at(at->pass->slots, at->slot.text, &taken));
+    SB_TRY(os_status_at(at->slots, at->slot.text, &taken));
     ours = state_is_same_inode(&op->to, &taken) && !(leased && os_writer_is_waiting(held));
     if (ours && taken.kind == OS_DIRECTORY)
-        SB_TRY(is_empty_directory(at->pass->slots, at->slot.text, &ours));
+        SB_TRY(is_empty_directory(at->slots, at->slot.text, &ours));
     *done |= ours;
     bool returned;
     return ours ? SB_OK : op->from.kind == OS_ABSENT ? move_from_slot(at, &returned) : move_to_slot(at);
@@ -74,7 +74,7 @@ static SB_RESULT check_unpublished(const situation *at, bool *done)
         return SB_OK;
     OS_SCOPED os_file file = OS_NONE;
     os_status status;
-    SB_TRY(os_open_file(at->pass->slots, at->slot.text, &file, &status));
+    SB_TRY(os_open_file(at->slots, at->slot.text, &file, &status));
     return has_digest(file, &at->op->to, done);
 }
 
@@ -87,15 +87,15 @@ static SB_RESULT resolve(situation *at, bool *done)
     sb_file_state slotted = state_of(&at->slotted);
     *done = false;
     if (published && unpublished && !displaces)
-        SB_TRY(os_remove(at->pass->slots, at->slot.text, at->slotted.kind));
+        SB_TRY(os_remove(at->slots, at->slot.text, at->slotted.kind));
     if (published)
-        return at->pass->slots == OS_NONE || (displaces && (unpublished || slotted.kind == OS_ABSENT))
+        return at->slots == OS_NONE || (displaces && (unpublished || slotted.kind == OS_ABSENT))
                    ? SB_OK
                    : take_back(at, done);
     if (unpublished)
         return check_unpublished(at, done);
     if (slotted.kind == OS_ABSENT) {
-        *done = state_is_same_inode(&op->from, &at->target) || (!publishes && at->pass->slots != OS_NONE);
+        *done = state_is_same_inode(&op->from, &at->target) || (!publishes && at->slots != OS_NONE);
         return SB_OK;
     }
     *done = state_is_same_inode(&slotted, &at->target);
@@ -104,13 +104,14 @@ static SB_RESULT resolve(situation *at, bool *done)
 
 sb_error rollback_entry(const sb_pass *pass, parent_cursor *cursor, pass_entry *entry)
 {
-    situation at = {pass, &entry->op, OS_NONE, path_name(entry->op.path), slot_of(&entry->op)};
+    situation at = {slots_of(pass, &entry->op), &entry->op, OS_NONE, path_name(entry->op.path),
+                    slot_of(&entry->op)};
     bool done;
     SB_TRY(error_unless(cursor_parent(cursor, entry->op.path, &at.parent), SB_NOT_FOUND));
-    SB_TRY(hand_over_mend(pass->slots, &entry->op, at.parent, &done));
+    SB_TRY(hand_over_mend(slots_of(pass, &entry->op), &entry->op, at.parent, &done));
     SB_TRY(cursor_status(cursor, entry->op.path, &at.parent, &at.target));
-    if (pass->slots != OS_NONE)
-        SB_TRY(os_status_at(pass->slots, at.slot.text, &at.slotted));
+    if (slots_of(pass, &entry->op) != OS_NONE)
+        SB_TRY(os_status_at(slots_of(pass, &entry->op), at.slot.text, &at.slotted));
     if (done)
         SB_TRY(resolve(&at, &done));
     entry->conflicts = !done;
@@ -137,12 +138,12 @@ static SB_RESULT rollback_swaps(sb_pass *pass)
 // A late writer may have reached an inode that we took back, and its slot is about to be removed.
 static SB_RESULT recheck_slot(pass_worker *worker, pass_entry *entry)
 {
-    situation at = {worker->pass, &entry->op, .slot = slot_of(&entry->op)};
+    situation at = {slots_of(worker->pass, &entry->op), &entry->op, .slot = slot_of(&entry->op)};
     if (entry->conflicts || !operation_swaps(&entry->op) || entry->op.to.kind != OS_FILE ||
-        at.pass->slots == OS_NONE)
+        at.slots == OS_NONE)
         return SB_OK;
     bool done = true;
-    SB_TRY(os_status_at(at.pass->slots, at.slot.text, &at.slotted));
+    SB_TRY(os_status_at(at.slots, at.slot.text, &at.slotted));
     if (state_is_same_inode(&entry->op.to, &at.slotted))
         SB_TRY(check_unpublished(&at, &done));
     entry->conflicts = !done;

@@ -4,18 +4,13 @@
 #include "fswriter/part.h"
 #include "fswriter/phases.h"
 
-const char *local_slots_name(sb_arena *arena, const sb_transaction *record)
-{
-    return arena_format(arena, PATH_RESERVED_PREFIX "%s", store_name(arena, record, record->pass));
-}
-
 // An inode that has another name loses nothing with this one.
 static SB_RESULT remove_if_it_holds(const sb_pass *pass, const sb_operation *op, const sb_file_state *state,
                                     size_t *left)
 {
     os_status status;
     slot_name slot = slot_of(op);
-    SB_TRY(os_status_at(pass->slots, slot.text, &status));
+    SB_TRY(os_status_at(slots_of(pass, op), slot.text, &status));
     if (status.kind == OS_ABSENT)
         return SB_OK;
     bool spare = is_as_planned(state, &status) ||
@@ -23,8 +18,8 @@ static SB_RESULT remove_if_it_holds(const sb_pass *pass, const sb_operation *op,
     // Its other names must not be left with the mode that we opened it up to.
     if (spare && status.kind == OS_FILE && state == &op->from && status.mode != state->mode &&
         status.mode == opened_mode(state))
-        SB_TRY(os_set_mode_at(pass->slots, slot.text, (uint32_t)state->mode));
-    sb_error error = spare ? os_remove(pass->slots, slot.text, status.kind) : SB_OK;
+        SB_TRY(os_set_mode_at(slots_of(pass, op), slot.text, (uint32_t)state->mode));
+    sb_error error = spare ? os_remove(slots_of(pass, op), slot.text, status.kind) : SB_OK;
     *left += !spare || error;
     return error_unless(error, SB_EXISTS);
 }
@@ -34,12 +29,13 @@ static SB_RESULT remove_second_name(const sb_pass *pass, parent_cursor *cursor, 
 {
     os_dir parent;
     os_status slotted, target;
-    SB_TRY(os_status_at(pass->slots, slot_of(op).text, &slotted));
+    SB_TRY(os_status_at(slots_of(pass, op), slot_of(op).text, &slotted));
     if (slotted.kind == OS_DIRECTORY || slotted.links < 2 || !state_is_same_inode(&op->from, &slotted))
         return SB_OK;
     SB_TRY(error_unless(cursor_status(cursor, op->path, &parent, &target), SB_PERMISSION));
-    return state_is_same_inode(&op->from, &target) ? os_remove(pass->slots, slot_of(op).text, slotted.kind)
-                                                   : SB_OK;
+    return state_is_same_inode(&op->from, &target)
+               ? os_remove(slots_of(pass, op), slot_of(op).text, slotted.kind)
+               : SB_OK;
 }
 
 sb_error settle_staged(sb_pass *pass, size_t *left)
@@ -47,7 +43,7 @@ sb_error settle_staged(sb_pass *pass, size_t *left)
     SCOPED_CURSOR cursor = cursor_at(pass->workspace);
     *left = 0;
     SB_EACH(entry, pass->entries) {
-        if (pass->slots == OS_NONE || !pass->planned || !operation_swaps(&entry->op))
+        if (slots_of(pass, &entry->op) == OS_NONE || !pass->planned || !operation_swaps(&entry->op))
             continue;
         SB_TRY(remove_second_name(pass, &cursor, &entry->op));
         size_t foreign = 0;
@@ -89,11 +85,8 @@ static SB_RESULT settle_aborted(sb_pass *pass)
         SB_TRY(error_unless(error_unless(leave_plan_in_draft(pass), SB_NOT_FOUND), SB_PERMISSION));
     SB_TRY(settle_staged(pass, &left));
     if (left || pass->keeps_store)
-        return pass->record.local_slots && !left
-                   ? os_remove(pass->workspace, local_slots_name(pass->arena, &pass->record), OS_DIRECTORY)
-                   : SB_OK;
-    if (pass->record.local_slots)
-        SB_TRY(tree_remove(pass->workspace, local_slots_name(pass->arena, &pass->record)));
+        return left ? SB_OK : local_slots_remove(pass, false);
+    SB_TRY(local_slots_remove(pass, true));
     return tree_remove(pass->session->shelf, store_name(pass->arena, &pass->record, pass->record.pass));
 }
 
@@ -113,20 +106,16 @@ static SB_RESULT settle_committed(sb_pass *pass)
     size_t left = 0;
     SB_TRY(remove_source(pass));
     SB_EACH(entry, pass->entries)
-        if (pass->slots != OS_NONE && operation_swaps(&entry->op) &&
+        if (slots_of(pass, &entry->op) != OS_NONE && operation_swaps(&entry->op) &&
             (entry->op.copied || pass->record.local_slots))
             SB_TRY(remove_if_it_holds(pass, &entry->op, &entry->op.from, &left));
-    if (!pass->record.local_slots || left)
-        return SB_OK;
-    return error_unless(
-        os_remove(pass->workspace, local_slots_name(pass->arena, &pass->record), OS_DIRECTORY), SB_EXISTS);
+    return left ? SB_OK : error_unless(local_slots_remove(pass, false), SB_EXISTS);
 }
 
 sb_error pass_settle(sb_pass *pass)
 {
     SB_TRY(pass->record.step == STEP_COMMITTED ? settle_committed(pass) : settle_aborted(pass));
     // The record could reach its disk before the removal reaches another.
-    if (pass->record.local_slots)
-        SB_TRY(os_flush(pass->workspace));
+    SB_TRY(local_slots_flush_names(pass));
     return session_record(pass->session, &pass->record, STEP_SETTLED, false);
 }

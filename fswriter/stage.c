@@ -65,7 +65,7 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
     // A draft that lives on must share no file with the workspace.
     if (entry->change && (pass->keeps_draft || entry->change->version)) {
         SB_TRY(draft_open_new(&worker->files, entry->change, source));
-        return copy_file(*source, entry->change->after.size, pass->slots, slot.text, staged);
+        return copy_file(*source, entry->change->after.size, slots_of(pass, &entry->op), slot.text, staged);
     }
     if (entry->change)
         SB_TRY(cursor_parent(&worker->source, entry->op.path, &dir));
@@ -77,13 +77,13 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
     if (git_restores_credentials(entry))
         return git_stage_config(worker, entry, *source, staged);
     if (status.links == 1 && (!entry->change || pass->links_all || status.size >= DRAFT_LINK_MIN)) {
-        sb_error error = os_add_name(dir, name, pass->slots, slot.text);
+        sb_error error = os_add_name(dir, name, slots_of(pass, &entry->op), slot.text);
         *linked = !error;
         if (!error_is(error, SB_CROSS_DEVICE) && !error_is(error, SB_PERMISSION) &&
             !error_is(error, SB_UNSUPPORTED))
-            return error ? error : os_open_file(pass->slots, slot.text, staged, &status);
+            return error ? error : os_open_file(slots_of(pass, &entry->op), slot.text, staged, &status);
     }
-    return copy_file(*source, status.size, pass->slots, slot.text, staged);
+    return copy_file(*source, status.size, slots_of(pass, &entry->op), slot.text, staged);
 }
 
 // A committed file gets nothing from the draft but its bytes and its mode: no one reviewed the rest.
@@ -107,8 +107,8 @@ static SB_RESULT stage_file(pass_worker *worker, pass_entry *entry, os_file *sta
 static SB_RESULT stage_directory(const sb_pass *pass, const pass_entry *entry, os_dir *staged)
 {
     OS_SCOPED os_dir source = OS_NONE;
-    SB_TRY(os_make_dir(pass->slots, slot_of(&entry->op).text));
-    SB_TRY(os_open_beneath(pass->slots, slot_of(&entry->op).text, staged));
+    SB_TRY(os_make_dir(slots_of(pass, &entry->op), slot_of(&entry->op).text));
+    SB_TRY(os_open_beneath(slots_of(pass, &entry->op), slot_of(&entry->op).text, staged));
     if (!entry->change && !entry->was_skipped)
         SB_TRY(os_open_beneath(pass->source, source_name(entry).text, &source));
     return source == OS_NONE ? os_apply_legacy(entry->legacy, *staged, OS_DIRECTORY)
@@ -123,8 +123,8 @@ static SB_RESULT stage_new(pass_worker *worker, pass_entry *entry)
     int64_t time = entry->keeps_time ? to->mtime : pass->present;
     OS_SCOPED os_handle staged = OS_NONE;
     if (to->kind == OS_SYMLINK) {
-        SB_TRY(os_make_link(pass->slots, slot.text, to->target));
-        SB_TRY(os_set_time_at(pass->slots, slot.text, time));
+        SB_TRY(os_make_link(slots_of(pass, &entry->op), slot.text, to->target));
+        SB_TRY(os_set_time_at(slots_of(pass, &entry->op), slot.text, time));
     } else {
         SB_TRY(to->kind == OS_FILE ? stage_file(worker, entry, &staged)
                                    : stage_directory(pass, entry, &staged));
@@ -136,7 +136,8 @@ static SB_RESULT stage_new(pass_worker *worker, pass_entry *entry)
     if (to->kind == OS_FILE && !pass->in_bulk && to->size <= DIGEST_SHA256_MAX)
         os_start_flush(staged);
     os_status status;
-    SB_TRY(staged == OS_NONE ? os_status_at(pass->slots, slot.text, &status) : os_status_of(staged, &status));
+    SB_TRY(staged == OS_NONE ? os_status_at(slots_of(pass, &entry->op), slot.text, &status)
+                             : os_status_of(staged, &status));
     to->size = git_restores_credentials(entry) ? status.size : to->size;
     to->inode = status.inode;
     to->birth = status.birth;

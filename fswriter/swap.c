@@ -27,20 +27,20 @@ static SB_RESULT move(const sb_pass *pass, os_dir parent, const sb_operation *op
     const char *name = path_name(op->path);
     slot_name slot = slot_of(op);
     if (op->from.kind == OS_ABSENT)
-        return os_publish_no_replace(pass->slots, slot.text, parent, name);
+        return os_publish_no_replace(slots_of(pass, op), slot.text, parent, name);
     if (op->to.kind == OS_ABSENT)
-        return os_publish_no_replace(parent, name, pass->slots, slot.text);
-    return hand_over(pass->slots, op, parent);
+        return os_publish_no_replace(parent, name, slots_of(pass, op), slot.text);
+    return hand_over(slots_of(pass, op), op, parent);
 }
 
 static SB_RESULT displaced_the_right_one(const sb_pass *pass, pass_entry *entry, bool *right)
 {
     os_status displaced;
-    SB_TRY(os_status_at(pass->slots, slot_of(&entry->op).text, &displaced));
+    SB_TRY(os_status_at(slots_of(pass, &entry->op), slot_of(&entry->op).text, &displaced));
     entry->displaced_ctime = displaced.ctime;
     *right = is_as_planned(&entry->op.from, &displaced);
     return *right && displaced.kind == OS_DIRECTORY
-               ? is_empty_directory(pass->slots, slot_of(&entry->op).text, right)
+               ? is_empty_directory(slots_of(pass, &entry->op), slot_of(&entry->op).text, right)
                : SB_OK;
 }
 
@@ -99,9 +99,9 @@ static SB_RESULT recheck(pass_worker *worker, pass_entry *entry)
     os_status now;
     bool leased, right = true;
     if (op->from.kind == OS_DIRECTORY)
-        SB_TRY(is_empty_directory(pass->slots, slot_of(op).text, &right));
+        SB_TRY(is_empty_directory(slots_of(pass, op), slot_of(op).text, &right));
     if (op->from.kind == OS_FILE) {
-        SB_TRY(hold_file(pass->slots, slot_of(op).text, &held, &now, &leased));
+        SB_TRY(hold_file(slots_of(pass, op), slot_of(op).text, &held, &now, &leased));
         right = held != OS_NONE && is_untouched(&op->from, entry->displaced_ctime, &now);
     }
     return right ? SB_OK : entry_conflicts(pass, entry);

@@ -20,7 +20,7 @@ static git_type read_loose(git_reader *reader, git_id id, sb_buffer *content)
         return GIT_MISSING;
     size_t heading = strlen(buffer_text(content)) + 1;
     git_type type = heading <= content->size ? GIT_TAG : GIT_MISSING;
-    while (!text_starts_with(buffer_text(content), headings[type]))
+    while (type != GIT_MISSING && !text_starts_with(buffer_text(content), headings[type]))
         type--;
     if (type != GIT_MISSING) {
         memmove(content->data, content->data + heading, content->size - heading);

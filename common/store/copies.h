@@ -9,6 +9,7 @@
 #define COPY_OWN_PREFIX ".y"
 #define COPY_INDEX ".ycode-sandbox-index"   // missing during a run, and after one that died
 #define COPY_STAMP ".ycode-sandbox-stamp"   // touched by each run
+#define COPY_GIT_ROOT COPY_OWN_PREFIX "git" // the second root, during a run
 #define COPY_LINKED ".ycode-sandbox-linked" // a run may have given a file of the view a name outside it
 
 // Locks the first one that is free, which may be new. `place` is its path in the cache.

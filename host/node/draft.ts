@@ -5,7 +5,7 @@ import type { PolicyInForce } from './policy'
 import type { WorkspacePath } from './reads'
 import type { Session } from './session'
 import { transact } from './transactions'
-import type { Change, Checkpoint, DraftInfo, MergeItem, Outcome } from './types'
+import type { Change, Checkpoint, DraftInfo, FileStat, MergeItem, Outcome } from './types'
 import { type Frame, all, one } from './wire/codec'
 
 /** A directory stands for all beneath it. */
@@ -26,7 +26,12 @@ export interface AtCheckpoint {
   checkpoint?: number
 }
 
-export interface DiffOptions extends AtCheckpoint {
+export interface StatOptions extends Selection, AtCheckpoint {
+  /** Fold nothing: give git's own files and ignored ones too. */
+  all?: boolean
+}
+
+export interface DiffOptions extends StatOptions {
   /** Say that a binary file differs, in place of its patch. */
   briefBinary?: boolean
 }
@@ -37,7 +42,8 @@ const checkpoint = is.integer(0, 2 ** 32 - 1)
 const checkSelection = is.shape<Selection>(selection)
 const checkCommit = is.shape<CommitOptions>({ ...selection, hunks: is.listOf(is.word), allowHeld: is.flag })
 const checkAt = is.shape<AtCheckpoint>({ checkpoint })
-const checkDiff = is.shape<DiffOptions>({ checkpoint, briefBinary: is.flag })
+const checkStat = is.shape<StatOptions>({ ...selection, checkpoint, all: is.flag })
+const checkDiff = is.shape<DiffOptions>({ ...selection, checkpoint, all: is.flag, briefBinary: is.flag })
 const checkHunks = is.shape<Selection & AtCheckpoint>({ ...selection, checkpoint })
 const checkSide = is.shape<AtCheckpoint & { old?: boolean }>({ checkpoint, old: is.flag })
 
@@ -91,7 +97,16 @@ export class Draft {
 
   async patch(options: DiffOptions = {}): Promise<Buffer> {
     checkDiff(options, 'options')
+    checkNotEmpty(options)
     return joined(await this.#session.reader.query('show_diff', this.#about(options)))
+  }
+
+  /** The lines that each file gains and loses. A rename or a fold is one item. */
+  async stat(options: StatOptions = {}): Promise<FileStat[]> {
+    checkStat(options, 'options')
+    checkNotEmpty(options)
+    const reply = await this.#session.reader.query('show_diff', { ...this.#about(options), stat: true })
+    return all(reply, 'file_stat').map(({ change, ...counts }) => ({ ...change, ...counts }))
   }
 
   /** The diff by file and hunk. */

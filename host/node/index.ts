@@ -1,5 +1,5 @@
 export type { BrokerOperation } from './broker'
-export type { AtCheckpoint, CommitOptions, DiffOptions, Selection } from './draft'
+export type { AtCheckpoint, CommitOptions, DiffOptions, Selection, StatOptions } from './draft'
 export { Draft } from './draft'
 export type { Edit } from './edit'
 export type { ErrorCode } from './errors'

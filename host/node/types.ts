@@ -5,6 +5,7 @@ import { boundOf } from './wire/codec'
 import type { Received } from './wire/messages'
 
 export type Change = Received['change_info']
+export type FileStat = Change & Omit<Received['file_stat'], 'change'>
 export type DraftInfo = Received['draft_info']
 export type Checkpoint = Received['checkpoint_info']
 export type MergeItem = Received['merge_item']

@@ -331,11 +331,6 @@ static SB_RESULT compare_entry(walk *self, const os_entry *entry, size_t parent_
         self->levels.count == 1) {
         SB_TRY(find_git_file(self, &git_file));
         old = &git_file;
-        self->remarks->git_file |= has_earlier;
-        if (has_earlier) {
-            buffer_resize(&self->path, parent_path);
-            return SB_OK;
-        }
     }
     const stand_in *shown = change.hidden ? stand_in_shown(self, &change) : NULL;
     change.stand_in = shown;

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     seal_tally special, reserved, privileged, git_objects, git_locks, git_worktrees;
-    bool root_mode, git_file;
+    bool root_mode;
 } seal_remarks;
 
 // Adds to the draft's changes in tree order, with `hidden` set where a surveyed secret is in the way

@@ -25,6 +25,8 @@ typedef struct open_run {
     bool would_sign; // git would sign commits outside, and has no key inside
     held_indexes indexes;
     bool git_file_is_plain; // `.git` in its content is about the file, not about the second root
+    bool git_file_skipped;  // the run changed that file, and the draft cannot have that
+    bool git_root_is_aside;
     run_guard guard;
     bool needs_copy;
     sb_copy *copy;   // its view, unless that is an overlay

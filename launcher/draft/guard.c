@@ -1,6 +1,7 @@
 #include "launcher/draft/guard.h"
 
 #include "common/base/text.h"
+#include "common/git/layout.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "launcher/draft/drafter.h"
@@ -38,7 +39,8 @@ static const char *new_secret(const sb_survey *first, const sb_survey *now)
     SB_EACH(path, now->hidden) {
         survey_dir *dir;
         const listed_entry *entry = survey_locate(first, *path, &dir);
-        if (!survey_hides(dir, entry) && !text_starts_with(*path, PATH_RESERVED_PREFIX))
+        if (!survey_hides(dir, entry) &&
+            !text_starts_with(path_below(GIT_DIR, *path) ?: *path, PATH_RESERVED_PREFIX))
             return *path;
     }
     return NULL;

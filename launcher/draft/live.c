@@ -7,6 +7,7 @@
 #include "common/os/watch.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
+#include "launcher/draft/git/second_root.h"
 #include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/survey_cache.h"
 
@@ -36,6 +37,7 @@ static sb_live *live_new(const sb_site *site, os_dir cache, const sb_policy *pol
     live->fingerprint = arena_text(&live->arena, fingerprint);
     os_random(&live->identity, sizeof live->identity);
     live->rules = rules_build(&live->arena, policy);
+    second_root_apply_policy(&live->arena, site, policy, &live->rules);
     return live;
 }
 

@@ -113,7 +113,7 @@ sb_error seal(const sb_site *site, open_run *run)
     seal_remarks remarks = {0};
     if (run->guard.verdict.code && text_equal(run->guard.verdict.code, "limit"))
         return limits_refuse(&run->guard.verdict);
-    SB_TRY(second_root_gather(site, run, &remarks));
+    SB_TRY(second_root_gather(site, run));
     SB_TRY(compare_trees(site, run, &remarks));
     git_prune_changes(site, run, &remarks);
     note(run, remarks.special, "skipped a socket, FIFO or device");
@@ -121,7 +121,7 @@ sb_error seal(const sb_site *site, open_run *run)
     note(run, remarks.git_objects, "kept what the run removed from git's object store, which only grows");
     note(run, remarks.git_locks, "skipped a lock that git left behind");
     note(run, remarks.git_worktrees, "kept a worktree that git pruned because the run could not see it");
-    note(run, (seal_tally){remarks.git_file, GIT_DIR},
+    note(run, (seal_tally){run->git_file_skipped, GIT_DIR},
          "skipped a change to the file that leads to the repository");
     if (run->draft.header.info.exit_code && site->git_root.refusal)
         SB_PUSH(&run->arena, &run->draft.header.info.notes, site->git_root.refusal);

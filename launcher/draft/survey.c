@@ -233,7 +233,8 @@ static SB_RESULT walk_all(walk *self, const sb_site *site, const survey_dir *cac
 sb_error survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const sb_rules *rules,
                      const char *fingerprint)
 {
-    survey->same_clock = !survey->mixed_clocks && os_same_clock(site->workspace, cache);
+    survey->same_clock = !survey->mixed_clocks && os_same_clock(site->workspace, cache) &&
+                         (!site->git_root.path || os_same_clock(site->git_root.dir, cache));
     survey->listings = memory_new((sb_arena){0});
     SCOPED_WALK self = {survey, rules, .with_ctimes = !survey->same_clock};
     OS_SCOPED os_file stamp = OS_NONE;

@@ -1,4 +1,5 @@
 #include "launcher/draft/views.h"
+#include "launcher/draft/git/copied_root.h"
 
 #include <xxhash.h>
 
@@ -39,7 +40,9 @@ sb_error view_furnish(sb_drafter *drafter, open_run *run, open_run *spare, copy_
     plan->foreign_files = false;
     if (plan->argv.count)
         copy_lend(run->copy);
-    return SB_OK;
+    else
+        plan->git_root = ""; // so a view that is built ahead never fits a run with a second root
+    return *plan->git_root ? copied_root_move_aside(&drafter->site, run) : SB_OK;
 }
 
 sb_error view_collect(open_run *run, const sb_run_result *result)
@@ -50,6 +53,7 @@ sb_error view_collect(open_run *run, const sb_run_result *result)
     if (run->copy->left_out)
         SB_PUSH(&run->arena, &run->draft.header.info.notes, arena_text(&run->arena, run->copy->left_out));
     SB_TRY(os_open_beneath(run->draft.dir, DRAFT_CONTENT, &content));
+    SB_TRY(copied_root_move_back(run->live->site, run));
     SB_TRY(copy_harvest(run->copy, content));
     // Only a launcher that lived to report has seen the last process die.
     if (!result->isolation.view || !*result->isolation.view)

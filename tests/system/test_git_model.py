@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import trees
+from support import systems, trees
 from support.repositories import FIRST_COMMIT, fsck, introduce
 
 # Few names, so that merges and rebases collide. One that fails does so on both sides.
@@ -74,9 +74,9 @@ def check(box, layout, seed, rounds, flags=()):
         for _ in range(3 if flags else 1):
             script = random_script(chance, 4 if flags else 10)
             box.shell(script, plain)
-            draft = box.report(script, *flags)["draft"]
+            box.run(script, *flags)
         assert state(box, box.workspace) == states[-1]
-        if draft and box.changes():
+        if box.drafts() and box.changes():
             transactions.append(box.commit("--allow-held"))
             states.append(state(box, plain))
         assert state(box, box.workspace) == state(box, plain), script
@@ -93,8 +93,19 @@ def test_git_inside_is_git_outside(box, layout):
     check(box, layout, 0, 4)
 
 
+def test_git_in_a_named_draft_is_git_outside(box):
+    check(box, "worktree", 1, 2, ("--draft", "work"))
+
+
+def test_git_in_a_copy_is_git_outside(box):
+    box.under = systems.WITHOUT_NAMESPACES
+    check(box, "submodule", 2, 2)
+
+
 @pytest.mark.soak
-@pytest.mark.parametrize("seed", range(1, 21))
+@pytest.mark.parametrize("way", ["plain", "named", "copy"])
+@pytest.mark.parametrize("seed", range(3, 9))
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_git_inside_is_git_outside_for_long(box, layout, seed):
-    check(box, layout, seed, 8)
+def test_git_inside_is_git_outside_for_long(box, layout, seed, way):
+    box.under = systems.WITHOUT_NAMESPACES if way == "copy" else []
+    check(box, layout, f"{way}{seed}", 6, ("--draft", "work") if way == "named" else ())

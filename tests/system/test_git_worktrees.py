@@ -119,3 +119,34 @@ def test_a_bare_repository_shows_nothing_of_its_other_worktrees(box):
     box.workspace = box.root / "bare/a"
     report = box.report(f"! grep -r {TOKEN} ..; {COMMIT}", "--commit")
     assert paths(report, hidden=True) == set() and subjects(box) == ["inside", "first"]
+
+
+@pytest.mark.parametrize("namespaces", [True, False])
+def test_the_copy_back_end_has_the_second_root_too(side, namespaces):
+    side.shell(f"mkdir mounted; git remote add o https://{TOKEN}@x.invalid/r")
+    side.under = (
+        systems.with_submount(side / "mounted", side / "mounted")
+        if namespaces
+        else systems.WITHOUT_NAMESPACES
+    )
+    for _ in range(2):
+        assert side.output("git status -s; git branch --show-current; git remote get-url o") == (
+            "side\nhttps://x.invalid/r\n"
+        )
+    assert (
+        side.report(f"git clean -fdxq -e mounted; git add -A; {COMMIT}", "--commit")["isolation"]["view"]
+        == "copy"
+    )
+    assert subjects(side) == ["inside", "first"] and side.shell("git status -s; git ls-files") == "d/f\n"
+    fsck(side)
+
+
+def test_the_repository_may_be_on_another_file_system(box, other_file_system):
+    introduce(box).shell(f"{FIRST_COMMIT}; git worktree add -q -b side {box.root}/side", other_file_system)
+    box.workspace = box.root / "side"
+    box.transact(COMMIT)
+    assert subjects(box) == ["inside", "first"]
+    box.ysb("undo")
+    assert subjects(box) == ["first"]
+    fsck(box)
+    assert box.shell(f"find . {other_file_system} -name '.ycode-sandbox-*'") == ""

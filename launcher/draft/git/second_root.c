@@ -16,13 +16,19 @@ static const survey_dir *surveyed_root(const open_run *run)
 bool second_root_is_shown(const sb_site *site, const open_run *run)
 {
     const survey_dir *root = site->git_root.path ? surveyed_root(run) : NULL;
-    if (!root || root->covered)
-        return false;
-    SB_SCOPED_ARENA arena = {0};
-    SB_EACH(hidden, run->draft.header.policy.host_hidden)
-        if (path_below(site_resolve(&arena, *hidden), site->git_root.path))
-            return false;
-    return true;
+    return root && !root->covered;
+}
+
+void second_root_apply_policy(sb_arena *arena, const sb_site *site, const sb_policy *policy, sb_rules *rules)
+{
+    SB_EACH(hidden, policy->host_hidden) {
+        const char *path = site->git_root.path ? site_resolve(arena, *hidden) : NULL;
+        const char *inside = !path                                   ? NULL
+                             : path_below(path, site->git_root.path) ? ""
+                                                                     : path_below(site->git_root.path, path);
+        if (inside)
+            patterns_add(arena, &rules->barred, path_join(arena, "/" GIT_DIR, inside));
+    }
 }
 
 // A workspace inside a bare repository needed a place to be mounted on.
@@ -49,7 +55,7 @@ static SB_RESULT examine_layer(const sb_site *site, const open_run *run, os_dir 
     return SB_OK;
 }
 
-sb_error second_root_gather(const sb_site *site, open_run *run, seal_remarks *remarks)
+sb_error second_root_gather(const sb_site *site, open_run *run)
 {
     OS_SCOPED os_dir scratch = OS_NONE, content = OS_NONE;
     os_status top, pointer;
@@ -59,6 +65,8 @@ sb_error second_root_gather(const sb_site *site, open_run *run, seal_remarks *re
     SB_TRY(os_open_beneath(run->draft.dir, DRAFT_SCRATCH, &scratch));
     sb_error error = examine_layer(site, run, scratch, &used);
     SB_TRY(error_unless(error, SB_NOT_FOUND));
+    // A named draft's `.git` has to mean the same in every run.
+    used |= !error && run->named;
     // Without a layer, as for a file tool's write, the content is already as it should be.
     run->git_file_is_plain = error ? !second_root_is_shown(site, run) : !used;
     if (!used)
@@ -69,7 +77,7 @@ sb_error second_root_gather(const sb_site *site, open_run *run, seal_remarks *re
     SB_TRY(os_status_at(content, GIT_DIR, &pointer));
     if (pointer.kind == OS_FILE)
         sb_ignore(baseline_is_same(site->workspace, content, GIT_DIR, &same));
-    remarks->git_file = pointer.kind != OS_ABSENT && !same;
+    run->git_file_skipped = pointer.kind != OS_ABSENT && !same;
     SB_TRY(tree_remove(content, GIT_DIR));
     SB_TRY(os_publish_no_replace(scratch, DRAFT_GIT_LAYER, content, GIT_DIR));
     return os_set_mode(content, top.mode);

@@ -4,6 +4,7 @@
 #include "common/os/linux/landlock.h"
 #include "common/os/linux/native.h"
 #include "common/paths/path.h"
+#include "common/store/copies.h"
 #include "launcher/linux/system_trees.h"
 #include "launcher/run/linux/credentials.h"
 #include "launcher/run/linux/exposure.h"
@@ -161,6 +162,16 @@ static SB_RESULT mount_copy(const char *path, os_handle *view)
     return SB_OK;
 }
 
+// The copy's `.git` file expects it beside the view.
+static SB_RESULT mount_copied_git_root(sb_root *root, const sb_view_plan *plan, os_handle *view)
+{
+    sb_arena *arena = &root->site->arena;
+    const char *beside = path_join(arena, path_parent(arena, root->site->workspace_path), COPY_GIT_ROOT);
+    place(root,
+          (struct placement){.path = beside, .kind = PLACE_LINK, .tree = OS_NONE, .target = plan->git_root});
+    return mount_copy(path_join(arena, path_parent(arena, plan->copy), COPY_GIT_ROOT), view);
+}
+
 sb_error root_enter(sb_root *root, const sb_view_plan *plan)
 {
     sb_site *site = root->site;
@@ -184,6 +195,8 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     SB_TRY(memory_draft_begin(plan, &root->draft));
     os_handle view, git_view = OS_NONE;
     SB_TRY(*plan->copy ? mount_copy(plan->copy, &view) : overlay_view(site, plan, &view, &git_view));
+    if (*plan->copy && *plan->git_root)
+        SB_TRY(mount_copied_git_root(root, plan, &git_view));
     if (git_view != OS_NONE)
         place(root, (struct placement){.path = plan->git_root, .kind = PLACE_VIEW, .tree = git_view});
     place(root, (struct placement){.path = site->workspace_path, .kind = PLACE_VIEW, .tree = view});

@@ -132,6 +132,9 @@ sb_error fence_furnish(sb_fence *fence, const sb_view_plan *plan)
     const char *writable[] = {plan->copy, fence->home, fence->temporary};
     for (size_t i = 0; i < SB_COUNT(writable); i++)
         SB_TRY(fence_allow(&fence->rules.set, writable[i], LANDLOCK_ALL));
+    if (*plan->git_root)
+        SB_TRY(
+            fence_allow(&fence->rules.set, path_join(&site->arena, fence->own, COPY_GIT_ROOT), LANDLOCK_ALL));
     if (plan->pty)
         SB_TRY(landlock_allow(&fence->rules.set, order->streams[0], false, LANDLOCK_DEVICE));
     os_close(&site->workspace);
