@@ -8,7 +8,7 @@
 #include "fswriter/git.h"
 #include "fswriter/phases.h"
 
-// Takes what a new entry of the real parent would inherit. Below a new directory that is the same.
+// Takes what a new entry of the real parent would inherit. A new directory passes that on.
 static SB_RESULT read_legacies(sb_pass *pass)
 {
     SCOPED_CURSOR cursor = cursor_at(pass->workspace);
@@ -16,8 +16,12 @@ static SB_RESULT read_legacies(sb_pass *pass)
     SB_EACH(entry, pass->entries) {
         if (!operation_swaps(&entry->op) || entry->op.to.kind == OS_ABSENT)
             continue;
-        if (entry->new_parent || (previous && previous->parent_inode == entry->parent_inode)) {
-            entry->legacy = (entry->new_parent ? pass_parent(pass, entry) : previous)->legacy;
+        if (entry->new_parent) {
+            SB_TRY(os_legacy_below(pass->arena, pass_parent(pass, entry)->legacy, &entry->legacy));
+            continue;
+        }
+        if (previous && previous->parent_inode == entry->parent_inode) {
+            entry->legacy = previous->legacy;
             continue;
         }
         os_dir parent;

@@ -12,6 +12,8 @@ typedef struct os_legacy {
 } os_legacy;
 
 SB_RESULT os_read_legacy(sb_arena *arena, os_dir dir, os_legacy *legacy);
+// What a directory that is created there passes on in turn.
+SB_RESULT os_legacy_below(sb_arena *arena, const os_legacy *legacy, const os_legacy **below);
 // Makes an entry that was created elsewhere look as if it had been created in that directory.
 SB_RESULT os_apply_legacy(const os_legacy *legacy, os_handle entry, os_kind kind);
 // Copies all that the caller may set, except privileges such as file capabilities.

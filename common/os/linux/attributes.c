@@ -64,6 +64,13 @@ sb_error os_read_legacy(sb_arena *arena, os_dir dir, os_legacy *legacy)
     return read_attribute(arena, dir, LABEL, &legacy->label);
 }
 
+sb_error os_legacy_below(sb_arena *arena, const os_legacy *legacy, const os_legacy **below)
+{
+    (void)arena;
+    *below = legacy;
+    return SB_OK;
+}
+
 sb_error os_apply_legacy(const os_legacy *legacy, os_handle entry, os_kind kind)
 {
     if (legacy->has_group)

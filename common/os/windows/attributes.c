@@ -66,19 +66,36 @@ sb_error os_read_legacy(sb_arena *arena, os_dir dir, os_legacy *legacy)
     return read_security(arena, dir, &legacy->acl);
 }
 
-sb_error os_apply_legacy(const os_legacy *legacy, os_handle entry, os_kind kind)
+static SB_RESULT inherit(sb_arena *arena, sb_bytes parent, os_kind kind, sb_bytes *security)
 {
     GENERIC_MAPPING rights = {FILE_GENERIC_READ, FILE_GENERIC_WRITE, FILE_GENERIC_EXECUTE, FILE_ALL_ACCESS};
     WINDOWS_SCOPED HANDLE token = NULL;
-    PSECURITY_DESCRIPTOR inherited;
+    PSECURITY_DESCRIPTOR made;
     WINDOWS_TRY(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) &&
-                    CreatePrivateObjectSecurityEx((void *)legacy->acl.data, NULL, &inherited, NULL,
+                    CreatePrivateObjectSecurityEx((void *)parent.data, NULL, &made, NULL,
                                                   kind == OS_DIRECTORY, SEF_DACL_AUTO_INHERIT, token,
                                                   &rights),
                 "derive the ACL of", "a file");
-    sb_error error = write_acl(entry, inherited);
-    DestroyPrivateObjectSecurity(&inherited);
-    return error;
+    DWORD size = GetSecurityDescriptorLength(made);
+    *security = (sb_bytes){arena_copy(arena, made, size), size};
+    DestroyPrivateObjectSecurity(&made);
+    return SB_OK;
+}
+
+// An entry of an ACL may be meant for one level only.
+sb_error os_legacy_below(sb_arena *arena, const os_legacy *legacy, const os_legacy **below)
+{
+    os_legacy *inner = SB_NEW(arena, os_legacy, 1);
+    *below = inner;
+    return inherit(arena, legacy->acl, OS_DIRECTORY, &inner->acl);
+}
+
+sb_error os_apply_legacy(const os_legacy *legacy, os_handle entry, os_kind kind)
+{
+    SB_SCOPED_ARENA arena = {0};
+    sb_bytes security;
+    SB_TRY(inherit(&arena, legacy->acl, kind, &security));
+    return write_acl(entry, (void *)security.data);
 }
 
 static SB_RESULT copy_stream(os_handle from, os_handle to, const FILE_STREAM_INFO *stream)

@@ -13,8 +13,15 @@ uint32_t os_prepare_role(int streams)
     return 022; // what gives the modes that files have here
 }
 
-static SB_RESULT mitigate(PROCESS_MITIGATION_POLICY policy, DWORD flags, const char *what)
+// What the machine's own policy has set cannot be taken back.
+static SB_RESULT mitigate(PROCESS_MITIGATION_POLICY policy, DWORD wanted, const char *what)
 {
+    DWORD flags = 0;
+    WINDOWS_TRY(GetProcessMitigationPolicy(GetCurrentProcess(), policy, &flags, sizeof flags), "give up",
+                what);
+    if ((flags & wanted) == wanted)
+        return SB_OK;
+    flags |= wanted;
     WINDOWS_TRY(SetProcessMitigationPolicy(policy, &flags, sizeof flags), "give up", what);
     return SB_OK;
 }

@@ -6,6 +6,7 @@
 #include "common/store/tree.h"
 #include "tests/unit/support/fixture.h"
 
+#include <sddl.h>
 #include <string.h>
 
 FIXTURE_SUITE(files);
@@ -200,6 +201,39 @@ Test(files, a_replacement_keeps_named_streams)
     ASSERT_OK(os_create_file(fixture_dir, "b", &copy));
     ASSERT_OK(os_copy_attributes(fixture_open("a"), copy));
     cr_expect_str_eq(fixture_read("b:Zone.Identifier"), "mark");
+}
+
+static const char *acl_of(const wchar_t *path)
+{
+    _Alignas(8) char security[4096];
+    DWORD size;
+    char *text;
+    cr_assert(GetFileSecurityW(path, DACL_SECURITY_INFORMATION, security, sizeof security, &size) &&
+              ConvertSecurityDescriptorToStringSecurityDescriptorA(security, SDDL_REVISION_1,
+                                                                   DACL_SECURITY_INFORMATION, &text, NULL));
+    return strchr(text, '(');
+}
+
+Test(files, a_staged_file_gets_the_acl_of_one_that_was_made_in_place)
+{
+    SECURITY_ATTRIBUTES given = {sizeof given};
+    cr_assert(ConvertStringSecurityDescriptorToSecurityDescriptorW(L"D:P(A;OICI;FA;;;WD)(A;OICINP;FR;;;BG)",
+                                                                   SDDL_REVISION_1,
+                                                                   &given.lpSecurityDescriptor, NULL) &&
+              CreateDirectoryW(L"w", &given));
+    if (!strstr(acl_of(L"w"), "BG"))
+        cr_skip_test("Wine keeps no ACLs");
+    os_legacy legacy;
+    const os_legacy *below;
+    fixture_write("w/new/native", "");
+    fixture_write("w/native", "");
+    fixture_write("staged", "");
+    ASSERT_OK(os_read_legacy(ARENA, fixture_open("w"), &legacy));
+    ASSERT_OK(os_apply_legacy(&legacy, fixture_open("staged"), OS_FILE));
+    cr_expect(strstr(acl_of(L"staged"), "BG") && strstr(acl_of(L"w/native"), "BG"));
+    ASSERT_OK(os_legacy_below(ARENA, &legacy, &below));
+    ASSERT_OK(os_apply_legacy(below, fixture_open("staged"), OS_FILE));
+    cr_expect(!strstr(acl_of(L"staged"), "BG") && !strstr(acl_of(L"w/new/native"), "BG"));
 }
 
 Test(files, a_directory_keeps_its_identity_when_it_changes_and_a_stamp_advances)
