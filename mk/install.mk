@@ -2,4 +2,5 @@
 
 .PHONY: install
 install: stage
-	$(Q)sh scripts/install.sh $(STAGE) "$(DESTDIR)$(PREFIX)" $(EXECUTABLES) $(CLIENTS) $(SCHEMA) $(MANIFEST)
+	$(Q)sh scripts/install.sh $(STAGE) "$(DESTDIR)$(PREFIX)" $(EXECUTABLES) $(CLIENTS) $(ADAPTERS) \
+	    $(SCHEMA) $(MANIFEST)

@@ -24,6 +24,7 @@ $(foreach name,$(PROGRAMS),$(eval $(call program,$(name))))
 
 EXECUTABLES := $(foreach name,$(PROGRAMS),$(call place_of,$(name)))
 CLIENTS := $(addprefix $(LIBEXEC)/bridge/,$(notdir $(CLIENT_FILES)))
+ADAPTERS := $(if $(EXE),$(addprefix $(LIBEXEC)/adapters/,adapter.dll adapter.cjs sitecustomize.py))
 MANIFEST := $(LIBEXEC)/manifest.json
 
 define client
@@ -34,10 +35,10 @@ endef
 
 $(foreach file,$(CLIENT_FILES),$(eval $(call client,$(file))))
 
-$(STAGE)/$(MANIFEST): $(addprefix $(STAGE)/,$(EXECUTABLES) $(CLIENTS)) scripts/manifest.sh
+$(STAGE)/$(MANIFEST): $(addprefix $(STAGE)/,$(EXECUTABLES) $(CLIENTS) $(ADAPTERS)) scripts/manifest.sh
 	$(call step,GEN)
 	$(Q)sh scripts/manifest.sh $(@D) $(BUILD)/generated/source_digest.c $(PROGRAMS) \
-	    $(notdir $(CLIENT_FILES)) > $@.new && mv -f $@.new $@
+	    $(notdir $(CLIENT_FILES)) $(ADAPTERS:$(LIBEXEC)/%=%) > $@.new && mv -f $@.new $@
 
 SCHEMA := share/ycode-sandbox/policy.schema.json
 

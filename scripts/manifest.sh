@@ -19,6 +19,7 @@ for name; do
     journal=false
     case $name in
     ysb) path=../../bin/ysb ;;
+    */*) name=${path##*/} ;;
     ysb-bridge | *.*) path=bridge/$name ;;
     launcher | fswriter) journal=true ;;
     esac

@@ -29,11 +29,22 @@ function lostReply(id) {
   return /** @type {Reply} */ ({ request_id: id, code: 'channel-closed', message: 'the bridge went away before it answered' })
 }
 
+/** A named pipe is busy while other clients have taken each of its waiting instances. @param {string} path */
+function openPipe(path) {
+  for (const deadline = Date.now() + 5000; ; Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1)) {
+    try {
+      return fs.openSync(path, 'r+')
+    } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EBUSY' || Date.now() > deadline) throw unreachable()
+    }
+  }
+}
+
 /** @returns {{ fd: number, close(): void }} */
 function openBlocking() {
   const path = address()
   if (process.platform === 'win32') {
-    const fd = fs.openSync(path, 'r+')
+    const fd = openPipe(path)
     return { fd, close: () => fs.closeSync(fd) }
   }
   // Node has no blocking connect, but connects to a Unix socket before it returns. Paused, it reads nothing.

@@ -14,6 +14,7 @@ import os
 import socket
 import sys
 import threading
+import time
 import uuid
 from typing import Any, Iterator, NamedTuple, Union
 
@@ -120,9 +121,21 @@ def _unpack(frame: io.BytesIO) -> Any:
     raise ValueError(f"the bridge sent a value of the unknown type {tag}")
 
 
+def _open_pipe(address: str) -> Any:
+    """While other clients have taken each of its waiting instances, opening it gives EINVAL."""
+    deadline = time.monotonic() + 5
+    while True:
+        try:
+            return open(address, "r+b", buffering=0)
+        except OSError as error:
+            if error.errno != errno.EINVAL or time.monotonic() > deadline:
+                raise
+        time.sleep(0.001)
+
+
 def _open_stream(address: str) -> Any:
     if sys.platform == "win32":
-        return open(address, "r+b", buffering=0)
+        return _open_pipe(address)
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(None)
         connection.connect(address)

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/store/site.h"
+#include "common/wire/bridge.h"
 #include "launcher/windows/access.h"
 #include "launcher/windows/drive.h"
 #include "launcher/windows/profile.h"
@@ -14,7 +15,7 @@ SB_DEFINE_MESSAGE(lease_item, LEASE_ITEM)
 sb_error lease_begin(os_dir state, const char *run_id, sb_lease *lease)
 {
     OS_SCOPED os_file file = OS_NONE;
-    if (!id_is_valid(run_id))
+    if (!bridge_is_uuid(run_id))
         return error_new(SB_USAGE, "the run has no valid id");
     SB_TRY(site_subdirectory(state, AREA_LEASES, &lease->area));
     SB_TRY(os_lock(lease->area, true));

@@ -21,7 +21,8 @@ sb_error profile_check_system(void)
         return error_remedy(error_new(SB_ISOLATION, "this is Wine, which has no AppContainer"),
                             "Use Windows itself, or the Linux build.");
     if (!FIND(CreateAppContainerProfile) || !FIND(DeleteAppContainerProfile))
-        return error_new(SB_ISOLATION, "this Windows has no AppContainer");
+        return error_remedy(error_new(SB_ISOLATION, "this Windows has no AppContainer"),
+                            "Use Windows 10 version 1809 or later.");
     return SB_OK;
 }
 

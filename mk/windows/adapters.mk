@@ -10,5 +10,3 @@ $(ADAPTER_STAGE)/adapter.dll: $(call objects,release,$(wildcard $(ADAPTER_FOLDER
 $(ADAPTER_STAGE)/%: $(ADAPTER_FOLDER)/%
 	$(call step,COPY)
 	$(Q)cp $< $@
-
-$(STAGE)/$(MANIFEST): $(addprefix $(ADAPTER_STAGE)/,adapter.dll adapter.cjs sitecustomize.py)

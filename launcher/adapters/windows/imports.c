@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MODULES_MAX = 1024 };
+enum { MODULES_MAX = 1024, LONGEST_PATH = 1024 };
 
 extern IMAGE_DOS_HEADER __ImageBase;
 
@@ -31,8 +31,9 @@ static void redirect_library(BYTE *base, const IMAGE_IMPORT_DESCRIPTOR *library,
     }
 }
 
-static void redirect_module(BYTE *base, const import_hook *hooks)
+void imports_redirect_in(HMODULE module, const import_hook *hooks)
 {
+    BYTE *base = (BYTE *)module;
     const IMAGE_NT_HEADERS *headers = (void *)(base + ((IMAGE_DOS_HEADER *)base)->e_lfanew);
     DWORD table = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
     for (const IMAGE_IMPORT_DESCRIPTOR *library = (void *)(base + table); table && library->Name; library++)
@@ -40,12 +41,13 @@ static void redirect_module(BYTE *base, const import_hook *hooks)
             redirect_library(base, library, hooks);
 }
 
-static bool is_of_windows(HMODULE module)
+static bool is_beside_the_program(HMODULE module)
 {
-    wchar_t windows[MAX_PATH], path[MAX_PATH];
-    UINT size = GetSystemWindowsDirectoryW(windows, MAX_PATH);
-    return size < MAX_PATH && GetModuleFileNameW(module, path, MAX_PATH) > size &&
-           _wcsnicmp(path, windows, size) == 0 && path[size] == L'\\';
+    wchar_t program[LONGEST_PATH] = L"", path[LONGEST_PATH] = L"";
+    GetModuleFileNameW(NULL, program, LONGEST_PATH);
+    GetModuleFileNameW(module, path, LONGEST_PATH);
+    const wchar_t *name = wcsrchr(program, L'\\');
+    return name && _wcsnicmp(path, program, (size_t)(name - program) + 1) == 0;
 }
 
 void imports_redirect(const import_hook *hooks)
@@ -54,6 +56,7 @@ void imports_redirect(const import_hook *hooks)
     DWORD size = 0;
     K32EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &size);
     for (size_t i = 0; i < size / sizeof *modules && i < MODULES_MAX; i++)
-        if (modules[i] != (HMODULE)&__ImageBase && (modules[i] == runtime || !is_of_windows(modules[i])))
-            redirect_module((BYTE *)modules[i], hooks);
+        if (modules[i] != (HMODULE)&__ImageBase &&
+            (modules[i] == runtime || is_beside_the_program(modules[i])))
+            imports_redirect_in(modules[i], hooks);
 }

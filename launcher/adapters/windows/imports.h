@@ -9,5 +9,6 @@ typedef struct {
     void *replacement;
 } import_hook;
 
-// Covers the C runtime and each loaded module that is not a part of Windows, but not the caller's own.
+void imports_redirect_in(HMODULE module, const import_hook *hooks);
+// In the program, the C runtime and each library that it has loaded from its own directory.
 void imports_redirect(const import_hook *hooks);

@@ -1,6 +1,7 @@
 #include "launcher/run/windows/job.h"
 
 #include "common/os/system.h"
+#include "launcher/run/windows/breach.h"
 
 // Those for window handles and atoms would keep PowerShell from starting. A container's low integrity
 // already stops its messages to other programs' windows.
@@ -58,7 +59,7 @@ sb_error job_check_limits(const sb_job *job)
         is->ActiveProcessLimit != ought->ActiveProcessLimit ||
         found.JobMemoryLimit != job->limits.JobMemoryLimit ||
         (desktop.UIRestrictionsClass & DESKTOP_LIMITS) != DESKTOP_LIMITS)
-        return error_new(SB_ISOLATION, "the Job does not have the limits that it was given");
+        return breach_found("the Job does not have the limits that it was given");
     return SB_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/os/names.h"
 #include "common/paths/path.h"
+#include "launcher/run/bridge_environment.h"
 #include "launcher/run/windows/private.h"
 #include "launcher/run/windows/process.h"
 #include "launcher/run/windows/variables.h"
@@ -17,6 +18,24 @@ static SB_RESULT refuse_what_windows_lacks(const sb_view_plan *plan)
     return *plan->copy ? SB_OK : error_new(SB_USAGE, "the plan has no copy of the workspace");
 }
 
+static SB_RESULT add_bridge(sb_arena *arena, const sb_view_plan *plan, os_dir scratch, sb_launch *launch)
+{
+    const SECURITY_CAPABILITIES *container = launch->confinement.capabilities;
+    if (!launch->bridge_clients)
+        return error_new(SB_USAGE, "a run with the bridge needs a launcher that was started for it");
+    SB_TRY(private_add_tools(scratch, os_path_from_user(arena, launch->bridge_clients), PRIVATE_CLIENTS));
+    return bridge_begin(&plan->bridge.limits, container ? container->AppContainerSid : NULL, &launch->bridge);
+}
+
+static sb_texts variables_of(sb_arena *arena, const sb_view_plan *plan, const sb_launch *launch)
+{
+    sb_texts variables = variables_build(arena, &launch->confinement, plan);
+    const char *clients =
+        variables_spell(arena, path_join(arena, launch->confinement.scratch, PRIVATE_CLIENTS));
+    return launch->bridge ? bridge_environment(arena, variables, clients, bridge_address(launch->bridge), ';')
+                          : variables;
+}
+
 sb_error launch_prepare(sb_arena *arena, const sb_site *site, const sb_view_plan *plan, sb_launch *launch)
 {
     OS_SCOPED os_dir scratch = OS_NONE;
@@ -29,7 +48,8 @@ sb_error launch_prepare(sb_arena *arena, const sb_site *site, const sb_view_plan
     SB_TRY(job_create(plan, &launch->job));
     SB_TRY(confinement_open(arena, site, plan, path, confinement));
     SB_PUSH(arena, &confinement->aliases, (path_alias){site->workspace_path, confinement->view});
-    return private_fill(scratch, plan, confinement->profile);
+    SB_TRY(private_fill(scratch, plan, confinement->profile));
+    return plan->bridge.run_id && *plan->bridge.run_id ? add_bridge(arena, plan, scratch, launch) : SB_OK;
 }
 
 static SB_RESULT refuse(sb_arena *arena, const sb_view_plan *plan, uint64_t exit_code, const char *reason,
@@ -54,7 +74,7 @@ sb_error launch_start(sb_arena *arena, const sb_view_plan *plan, const command_s
 {
     const sb_confinement *confinement = &launch->confinement;
     process_order order = {.directory = variables_translate(arena, confinement, plan->directory),
-                           .variables = variables_build(arena, confinement, plan),
+                           .variables = variables_of(arena, plan, launch),
                            .console = streams->console,
                            .streams = {streams->inside[0], streams->inside[1], streams->inside[2]}};
     os_status directory;
@@ -79,6 +99,8 @@ sb_error launch_end(sb_arena *arena, sb_launch *launch, sb_run_result *result)
         job_take_reports(&launch->job);
     job_close(&launch->job);
     windows_close(&launch->process);
+    if (launch->bridge)
+        result->denial = bridge_end(launch->bridge);
     SB_EACH(note, launch->confinement.notes)
         SB_PUSH(arena, &result->notes, *note);
     sb_error leftover = lease_end(&launch->confinement.lease);

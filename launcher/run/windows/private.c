@@ -21,13 +21,12 @@ static SB_RESULT make_path(os_dir scratch, const char *path, os_dir *made)
     return os_open_beneath(parent, path_name(path), made);
 }
 
-sb_error private_add_tools(os_dir scratch, const char *directory)
+sb_error private_add_tools(os_dir scratch, const char *directory, const char *place)
 {
-    SB_SCOPED_ARENA arena = {0};
     OS_SCOPED os_dir from = OS_NONE;
     OS_SCOPED os_dir to = OS_NONE;
     SB_TRY(error_wrap(os_open_root(directory, &from), SB_COMPONENT, "the installation is incomplete"));
-    SB_TRY(make_path(scratch, path_join(&arena, PRIVATE_TOOLS, path_name(directory)), &to));
+    SB_TRY(make_path(scratch, place, &to));
     return mirror_copy(directory, (sb_texts){0}, from, to);
 }
 
@@ -54,6 +53,6 @@ sb_error private_fill(os_dir scratch, const sb_view_plan *plan, const char *prof
         SB_TRY(add_identity(scratch, plan->git_config));
     const char *launcher;
     SB_TRY(os_own_path(&arena, &launcher));
-    return private_add_tools(scratch,
-                             path_join(&arena, path_parent(&arena, launcher), path_name(PRIVATE_ADAPTERS)));
+    return private_add_tools(scratch, path_join(&arena, path_parent(&arena, launcher), "adapters"),
+                             PRIVATE_ADAPTERS);
 }

@@ -1,5 +1,6 @@
 #include "launcher/run/windows/process.h"
 
+#include "launcher/run/windows/breach.h"
 #include "launcher/run/windows/variables.h"
 
 enum { ATTRIBUTES_MAX = 3, NEVER_RAN = 125 };
@@ -99,7 +100,7 @@ static SB_RESULT check_and_resume(const PROCESS_INFORMATION *created, const sb_c
     SB_TRY(confinement_check(confinement, created->hProcess, job));
     WINDOWS_TRY(IsProcessInJob(created->hProcess, job->handle, &inside), "examine", "the command");
     if (!inside)
-        return error_new(SB_ISOLATION, "Windows started the command outside its Job");
+        return breach_found("Windows started the command outside its Job");
     WINDOWS_TRY(ResumeThread(created->hThread) != (DWORD)-1, "resume", "the command");
     return SB_OK;
 }

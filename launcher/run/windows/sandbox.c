@@ -26,9 +26,9 @@ struct sandbox {
 
 sb_error sandbox_begin(sb_site *site, const sandbox_start *start, sb_sandbox **sandbox)
 {
-    (void)start;
     sb_sandbox *self = SB_NEW(&site->arena, sb_sandbox, 1);
     *self = (sb_sandbox){.site = site, .launch = NO_LAUNCH};
+    self->launch.bridge_clients = start->bridge_clients;
     SB_TRY(confinement_check_system());
     SB_TRY(parent_watch(&self->parent));
     *sandbox = self;
@@ -95,14 +95,16 @@ static SB_RESULT attend(sb_sandbox *sandbox, sb_channel *host, HANDLE awaited, b
 
 static bool may_go_on(sb_sandbox *sandbox)
 {
-    job_take_reports(&sandbox->launch.job);
-    sandbox->alarmed = !os_is_locked(sandbox->vouched);
-    return !sandbox->alarmed && !sandbox->launch.job.out_of_memory && os_elapsed() < sandbox->deadline;
+    sb_launch *launch = &sandbox->launch;
+    job_take_reports(&launch->job);
+    sandbox->alarmed = !os_is_locked(sandbox->vouched) || launch->job.out_of_memory ||
+                       (launch->bridge && bridge_objects(launch->bridge));
+    return !sandbox->alarmed && os_elapsed() < sandbox->deadline;
 }
 
 static void describe_kill(const sb_sandbox *sandbox, sb_run_result *result)
 {
-    bool by_us = sandbox->alarmed || sandbox->launch.job.out_of_memory;
+    bool by_us = sandbox->alarmed;
     result->signal = SIGNAL_KILL;
     result->timed_out = !by_us && !sandbox->cancel_signal;
     result->exit_code = by_us               ? ENDED_BY_US
@@ -138,10 +140,11 @@ static SB_RESULT execute(sb_sandbox *sandbox, sb_arena *arena, const sb_view_pla
 }
 
 // Windows only refuses the memory, and a command that went on without it cannot be trusted to be right.
-static void apply_limits(const sb_job *job, sb_arena *arena, const sb_view_plan *plan, sb_run_result *result)
+static void apply_denials(const sb_job *job, sb_arena *arena, const sb_view_plan *plan, sb_run_result *result)
 {
-    if (job->out_of_memory) {
+    if (job->out_of_memory)
         result->denial = policy_limit_passed(arena, "the run was ended", "memoryBytes", plan->memory_bytes);
+    if (result->denial.code) {
         result->exit_code = ENDED_BY_US;
         result->signal = SIGNAL_KILL;
         result->timed_out = false;
@@ -185,7 +188,7 @@ sb_error sandbox_run(sb_sandbox *sandbox, sb_arena *arena, const sb_view_plan *p
     streams_stop(&sandbox->streams);
     SB_TRY(error);
     SB_TRY(unended);
-    apply_limits(&sandbox->launch.job, arena, plan, result);
+    apply_denials(&sandbox->launch.job, arena, plan, result);
     result->cancelled = sandbox->cancel_signal;
     result->isolation = describe(sandbox, arena, plan);
     sandbox->deadline = result->signal ? os_elapsed() + GRACE : NEVER;

@@ -1,5 +1,7 @@
 #include "launcher/run/windows/token.h"
 
+#include "launcher/run/windows/breach.h"
+
 static SB_RESULT query(HANDLE token, TOKEN_INFORMATION_CLASS kind, void *into, DWORD size)
 {
     WINDOWS_TRY(GetTokenInformation(token, kind, into, size, &size), "examine", "the command's token");
@@ -22,20 +24,20 @@ sb_error token_check(HANDLE process, const SECURITY_CAPABILITIES *expected)
     DWORD is_container = 0;
     SB_TRY(query(token, TokenIsAppContainer, &is_container, sizeof is_container));
     if (!is_container)
-        return error_new(SB_ISOLATION, "Windows started the command outside an AppContainer");
+        return breach_found("Windows started the command outside an AppContainer");
 
     // With room to spare, so that a capability too many is named as that.
     DWORD size = (expected->CapabilityCount + 16) * (sizeof(SID_AND_ATTRIBUTES) + SECURITY_MAX_SID_SIZE);
     TOKEN_APPCONTAINER_INFORMATION *container = arena_alloc(&arena, size);
     SB_TRY(query(token, TokenAppContainerSid, container, size));
     if (!container->TokenAppContainer || !EqualSid(container->TokenAppContainer, expected->AppContainerSid))
-        return error_new(SB_ISOLATION, "Windows started the command in another AppContainer than its own");
+        return breach_found("Windows started the command in another AppContainer than its own");
 
     TOKEN_GROUPS *held = arena_alloc(&arena, size);
     SB_TRY(query(token, TokenCapabilities, held, size));
     const SID_AND_ATTRIBUTES *capabilities = held->Groups;
     for (DWORD i = 0; i < held->GroupCount; i++)
         if (!was_given(expected, capabilities[i].Sid))
-            return error_new(SB_ISOLATION, "Windows gave the command a capability that was not asked for");
+            return breach_found("Windows gave the command a capability that was not asked for");
     return SB_OK;
 }

@@ -5,7 +5,7 @@
 #include "common/os/process.h"
 #include "common/os/stream.h"
 #include "common/os/windows/native.h"
-#include "common/wire/serve.h"
+#include "common/wire/bridge.h"
 #include "launcher/run/windows/parent.h"
 
 #include <stdlib.h>
@@ -20,7 +20,7 @@ static bool passed;
 // A turn watches its parent as a launcher does, so that leaving here is enough to end its run.
 static SB_RESULT hold_turn(os_file program, const char *const *argv, os_handle host, DWORD *code)
 {
-    os_handle streams[STREAM_COMMAND + 3];
+    os_handle streams[STREAM_TO_READER + 1];
     for (size_t i = 0; i < SB_COUNT(streams); i++)
         streams[i] = os_inherited((int)i);
     OS_SCOPED os_process turn = OS_NONE;
