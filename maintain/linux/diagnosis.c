@@ -27,7 +27,7 @@ static const char *apparmor_remedy(sb_arena *arena, const char *components)
     return arena_format(
         arena,
         "AppArmor restricts user namespaces (kernel.apparmor_restrict_unprivileged_userns is 1). "
-        "Put `abi <abi/4.0>, profile ycode-sandbox \"%s/launcher\" flags=(unconfined) { userns, }` "
+        "Put `abi <abi/4.0>, profile ycode-sandbox \"%s/{drafter,launcher}\" flags=(unconfined) { userns, }` "
         "in /etc/apparmor.d/ycode-sandbox, and run `sudo apparmor_parser -r` on that file.",
         components);
 }

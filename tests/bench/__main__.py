@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import builds, commits, drafts, history, page, runs, streams, warm
+from . import builds, commits, copies, drafts, history, page, runs, streams, warm
 from .report import HEADING
 from .workbench import CommandFailed, Workbench
 
@@ -20,6 +20,8 @@ BENCHMARKS = {
     "run-large": runs.large_project,
     "node": warm.from_node,
     "git-status": warm.git_status,
+    "copy": copies.kept_copy,
+    "no-namespaces": copies.without_namespaces,
     "build": builds.c_build,
     "npm-install": builds.npm_install,
     "stdout": streams.through_stdout,

@@ -59,6 +59,10 @@ const jobs = {
       ...(await sandboxRuntime()),
     }
   },
+  repeat: async run => ({
+    ...(await medians(200, { true: () => run('true') })),
+    ...(await medians(5, { read: () => run('sh', '-c', 'cat part*/*/* > /dev/null') })),
+  }),
   git: run => medians(20, { ours: () => run('git', 'status'), outside: () => spawned(['git', 'status']) }),
   async drafts(run, sandbox) {
     const edit = async draft => {

@@ -7,7 +7,7 @@ from .report import Row, milliseconds, time_row
 from .runs import add_secrets, bubblewrap
 
 
-def measure(bench, workspace, job):
+def measure(bench, workspace, job, under=()):
     overlay = ["--overlay", bench.fresh("upper"), bench.fresh("work")]
     settings = {
         "installation": bench.prefix,
@@ -18,7 +18,7 @@ def measure(bench, workspace, job):
         "job": job,
     }
     os.sync()
-    bench.time(["node", bench.tools / "warm.js", json.dumps(settings, default=str)])
+    bench.time([*under, "node", bench.tools / "warm.js", json.dumps(settings, default=str)])
     return json.loads(bench.output.splitlines()[-1])
 
 

@@ -3,37 +3,51 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <linux/io_uring.h>
 #include <linux/keyctl.h>
 #include <linux/openat2.h>
 #include <linux/sched.h>
+#include <pthread.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
+#include <time.h>
 #include <unistd.h>
+
+// Newer than the headers that we build with.
+enum { FCHMODAT2 = 452, SETXATTRAT = 463 };
+enum { SWAPS = 2000, FLIGHT_SECONDS = 150 };
 
 static int number(const char *text)
 {
     return (int)strtol(text, NULL, 10);
 }
 
-// Every role's filter allows this call, so a refusal comes from the rules on paths.
+// Every role's filter allows the first call, and a fence's the second, so a refusal comes from the rules on
+// paths.
 static long open_path(const char *path, int flags)
 {
     struct open_how how = {.flags = (unsigned)flags, .mode = flags & O_CREAT ? 0644 : 0};
-    return syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    long file = syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    return file < 0 && errno == ENOSYS ? open(path, flags, 0644) : file;
 }
 
 static long put(long file)
@@ -85,14 +99,133 @@ static long clone3_with(uint64_t flags)
 static long stand_by(void)
 {
     char byte;
+    sigset_t noted;
+    sigemptyset(&noted);
+    sigaddset(&noted, SIGIO);
+    sigprocmask(SIG_BLOCK, &noted, NULL);
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     return write(STDOUT_FILENO, "ready\n", strlen("ready\n")) < 0 ? -1 : read(STDIN_FILENO, &byte, 1);
+}
+
+static int readable(const char *path)
+{
+    return open(path, O_RDONLY);
+}
+
+static long set_flags(const char *path)
+{
+    int file = readable(path), flags = 0;
+    return ioctl(file, FS_IOC_GETFLAGS, &flags) < 0
+               ? -1
+               : ioctl(file, FS_IOC_SETFLAGS, &(int){flags | FS_NODUMP_FL});
+}
+
+static long set_attribute_at(const char *path)
+{
+    uint64_t value[] = {(uintptr_t) "1", 1};
+    return syscall(SETXATTRAT, AT_FDCWD, path, 0, "user.probe", value, sizeof value);
+}
+
+static char swapped[256];
+
+static void *keep_swapping(void *paths)
+{
+    for (size_t turn = 0;; turn++) {
+        snprintf(swapped, sizeof swapped, "%s", ((char **)paths)[turn % 2]);
+        sched_yield();
+    }
+    return NULL;
+}
+
+static long chmod_swapping(char **paths)
+{
+    pthread_t other;
+    long changed = -1;
+    pthread_create(&other, NULL, keep_swapping, paths);
+    for (int i = 0; i < SWAPS; i++) {
+        changed = chmod(swapped, 0700) == 0 ? 0 : changed;
+        sched_yield();
+    }
+    return changed;
+}
+
+static long signal_by_pipe(pid_t process)
+{
+    int ends[2];
+    if (process <= 0 || pipe(ends) < 0 || fcntl(ends[0], F_SETOWN, process) < 0 ||
+        fcntl(ends[0], F_SETFL, O_ASYNC) < 0)
+        return -1;
+    return put(ends[1]);
+}
+
+static long send_datagram(const char *path, bool of_a_pair)
+{
+    struct sockaddr_un address = {AF_UNIX};
+    int ends[2];
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    if (of_a_pair ? socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) < 0
+                  : (ends[0] = socket(AF_UNIX, SOCK_DGRAM, 0)) < 0)
+        return -1;
+    return sendto(ends[0], "x", 1, 0, (struct sockaddr *)&address, sizeof address);
+}
+
+static long fast_open(int port)
+{
+    struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
+    return sendto(socket(AF_INET, SOCK_STREAM, 0), "x", 1, MSG_FASTOPEN, (struct sockaddr *)&address,
+                  sizeof address);
+}
+
+// It asks to share the port, and to hear from anyone.
+static int listen_at(in_addr_t host, int port)
+{
+    struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(host)}};
+    int end = socket(AF_INET, SOCK_STREAM, 0);
+    setsockopt(end, SOL_SOCKET, SO_REUSEPORT, &(int){1}, sizeof(int));
+    if (bind(end, (struct sockaddr *)&address, sizeof address) < 0 || listen(end, 4) < 0)
+        return -1;
+    setsockopt(end, IPPROTO_IP, IP_MINTTL, &(int){0}, sizeof(int));
+    return end;
+}
+
+static long serve(void)
+{
+    struct sockaddr_in address = {0};
+    char byte;
+    if (getsockname(listen_at(INADDR_LOOPBACK, 0), (struct sockaddr *)&address,
+                    &(socklen_t){sizeof address}) < 0)
+        return -1;
+    dprintf(STDOUT_FILENO, "%d\n", ntohs(address.sin_port));
+    return read(STDIN_FILENO, &byte, 1);
+}
+
+static long listen_abstract(const char *name)
+{
+    struct sockaddr_un address = {AF_UNIX};
+    int end = socket(AF_UNIX, SOCK_STREAM, 0);
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "%s", name);
+    return bind(end, (struct sockaddr *)&address, sizeof address) < 0 ? -1 : listen(end, 1);
+}
+
+// Leaves one process at a time, each in a new session, with the file's lock. It outlasts a test's patience.
+static long flee(const char *path)
+{
+    time_t end = time(NULL) + FLIGHT_SECONDS;
+    if (flock(readable(path), LOCK_EX) < 0)
+        return -1;
+    if (fork() != 0)
+        return 0;
+    close_range(0, 2, 0);
+    while (time(NULL) < end && fork() <= 0)
+        setsid();
+    _exit(0);
 }
 
 // The name, how many operands it has, and a call that is negative when it fails.
 #define ATTEMPTS(A)                                                                                   \
     A(nothing, 0, 0)                                                                                  \
     A(stand_by, 0, stand_by())                                                                        \
+    A(read_plainly, 1, readable(with[0]))                                                             \
     A(read, 1, open_path(with[0], O_RDONLY))                                                          \
     A(write, 1, put(open_path(with[0], O_WRONLY | O_APPEND)))                                         \
     A(create, 1, open_path(with[0], O_WRONLY | O_CREAT | O_EXCL))                                     \
@@ -108,6 +241,31 @@ static long stand_by(void)
     A(chown, 1, chown(with[0], getuid(), getgid()))                                                   \
     A(utime, 1, utimensat(AT_FDCWD, with[0], (struct timespec[]){{1, 0}, {1, 0}}, 0))                 \
     A(xattr, 1, setxattr(with[0], "user.probe", "1", 1, 0))                                           \
+    A(fchmod, 1, fchmod(readable(with[0]), 0700))                                                     \
+    A(fchown, 1, fchown(readable(with[0]), getuid(), getgid()))                                       \
+    A(futimens, 1, futimens(readable(with[0]), NULL))                                                 \
+    A(fsetxattr, 1, fsetxattr(readable(with[0]), "user.probe", "1", 1, 0))                            \
+    A(utimes, 1, syscall(SYS_utimes, with[0], NULL))                                                  \
+    A(fchmodat2, 1, syscall(FCHMODAT2, AT_FDCWD, with[0], 0700, 0))                                   \
+    A(setxattrat, 1, set_attribute_at(with[0]))                                                       \
+    A(set_flags, 1, set_flags(with[0]))                                                               \
+    A(chmod_swapping, 2, chmod_swapping(with))                                                        \
+    A(open_terminal, 1, open(with[0], O_RDWR | O_NOCTTY))                                             \
+    A(datagram, 1, send_datagram(with[0], false))                                                     \
+    A(datagram_of_a_pair, 1, send_datagram(with[0], true))                                            \
+    A(fast_open, 1, fast_open(number(with[0])))                                                       \
+    A(tcp_beside_own, 1,                                                                              \
+      listen_at(INADDR_LOOPBACK + 1, number(with[0])) < 0 ? -1 : reach_loopback(number(with[0])))     \
+    A(share_port, 1, listen_at(INADDR_LOOPBACK, number(with[0])))                                     \
+    A(serve, 0, serve())                                                                              \
+    A(listen_abstract, 1, listen_abstract(with[0]))                                                   \
+    A(attach, 1, (long)shmat(number(with[0]), NULL, 0))                                               \
+    A(renice, 1, setpriority(PRIO_PROCESS, (id_t)number(with[0]), 19))                                \
+    A(pin, 1, syscall(SYS_sched_setaffinity, number(with[0]), sizeof(long), &(long){1}))              \
+    A(signal_by_handle, 1,                                                                            \
+      syscall(SYS_pidfd_send_signal, syscall(SYS_pidfd_open, number(with[0]), 0), SIGIO, NULL, 0))    \
+    A(signal_by_pipe, 1, signal_by_pipe(number(with[0])))                                             \
+    A(flee, 1, flee(with[0]))                                                                         \
     A(write_descriptor, 1, put(number(with[0])))                                                      \
     A(execute, 1, execl(with[0], with[0], "nothing", NULL))                                           \
     A(fork, 0, reap(syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)))                                         \

@@ -3,10 +3,13 @@
 
 PROBED_ROLES := drafter launcher fsreader fswriter journald
 PROBE_TREE := $(BUILD)/probe
-PROBES := $(addprefix $(PROBE_TREE)/probes/,probe $(PROBED_ROLES))
+PROBES := $(addprefix $(PROBE_TREE)/probes/,probe $(PROBED_ROLES) old-landlock)
 
 $(PROBE_TREE)/probes/probe: $(call objects,release,tests/probe/main.c tests/probe/attempts.c)
 	$(call link,release,$(STATIC) -s)
+
+$(PROBE_TREE)/probes/old-landlock: $(call objects,release,tests/probe/old_landlock.c) $(call role_objects,launcher)
+	$(call link,release,$(STATIC) -s -Xlinker --wrap=syscall)
 
 define probed_role
 $(PROBE_TREE)/probes/$(1): $(call objects,release,tests/probe/role.c tests/probe/attempts.c) $(call role_objects,$(1))
@@ -21,4 +24,5 @@ TEST_TARGETS += test-probe
 .PHONY: test-probe
 test-probe: stage $(PROBES)
 	$(Q)cp -Rf $(STAGE)/. $(PROBE_TREE)
-	$(Q)$(SYSTEM_PYTHON) -B tests/system/run.py $(PROBE_TREE) -q probing/command.py probing/roles.py $(PYTEST_FLAGS)
+	$(Q)$(SYSTEM_PYTHON) -B tests/system/run.py $(PROBE_TREE) -q probing/command.py probing/fenced.py \
+	    probing/roles.py $(PYTEST_FLAGS)

@@ -162,7 +162,7 @@ static SB_RESULT add_surveyed(shaping *self, merge *here, const char *name, cons
     if (listed->kind != OS_DIRECTORY)
         return listed->kind == OS_SPECIAL ? SB_OK : add(self, here, entry, NULL);
     wish inner = surveyed_wish(self, here, name, listed);
-    return inner.surveyed->listing->unreadable ? SB_OK : add(self, here, entry, &inner);
+    return !inner.surveyed || inner.surveyed->listing->unreadable ? SB_OK : add(self, here, entry, &inner);
 }
 
 // A name that the draft has changed, or has changed something below.
@@ -193,9 +193,9 @@ static SB_RESULT take_names(shaping *self, merge *here)
     for (const listed_entry *listed; (listed = next_surveyed(here)) || drafted;) {
         const char *name = listed ? listing_name(here->wish.surveyed->listing, listed) : NULL;
         int order = !listed ? 1 : !drafted ? -1 : strcmp(name, drafted);
-        if (order <= 0)
+        if (listed && order <= 0)
             ++*(listed->kind == OS_DIRECTORY ? &here->next_directory : &here->next_file);
-        if (order < 0) {
+        if (listed && order < 0) {
             SB_TRY(add_surveyed(self, here, arena_text(&self->made.arena, name), listed));
         } else {
             SB_TRY(add_drafted(self, here, drafted, order == 0 ? listed : NULL));

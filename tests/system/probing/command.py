@@ -23,6 +23,15 @@ ON_A_PROCESS = [
 LISTENERS = ["tcp", "abstract_socket", "path_socket"]
 
 
+@pytest.fixture(params=probes.SYSTEMS)
+def box(request, box):
+    return probes.on_system(box, request.param)
+
+
+def is_fenced(box):
+    return box.system != "namespaces"
+
+
 def command(box, *words, flags=()):
     probe = probes.program(box)
     return ["run", "--discard", "--allow-read", probe, *flags, "--", probe, *map(str, words)]
@@ -34,9 +43,12 @@ def inside(box, *words, flags=(), **options):
 
 def aimed_at_init(box, script):
     """Process 1 is ours only in a pid namespace of the run's own, so the script checks that first."""
+    if is_fenced(box):
+        script = f"init=$PPID; probe={probes.program(box)}; {script}"
+        return box.output(script, "--allow-read", probes.program(box), "--discard")
     probe, ours = probes.program(box), os.readlink("/proc/self/ns/pid")
     check = f'theirs=$(readlink /proc/self/ns/pid); test "$theirs" != "{ours}"'
-    return box.output(f"{check}; probe={probe}; {script}", "--allow-read", probe, "--discard")
+    return box.output(f"{check}; init=1; probe={probe}; {script}", "--allow-read", probe, "--discard")
 
 
 @pytest.mark.parametrize("route", ["unexposed", "exposed", "symlink", "proc"])
@@ -49,7 +61,8 @@ def test_nothing_outside_can_be_changed(box, route):
         words = line.replace("DIR", name).replace("taken", f"taken{count}").split()
         before = fingerprint(target)
         result = inside(box, *words, flags=[] if route == "unexposed" else ["--allow-read", target])
-        assert result in ({"ENOENT"} if route == "unexposed" else {"EROFS", "EXDEV", "EACCES"}), line
+        refusals = {"ENOENT"} if route == "unexposed" else {"EROFS", "EXDEV", "EACCES"}
+        assert result in ({"EACCES", "EXDEV", "ELOOP"} if is_fenced(box) else refusals), line
         assert fingerprint(target) == before, line
         assert outside(box, *words) in (DONE, "EOPNOTSUPP" if "xattr" in line else DONE), line
 
@@ -60,7 +73,9 @@ def test_changes_to_the_workspace_stay_in_the_draft(box):
         # The second name is outside, so a change to the real inode would show there too.
         os.link(box / f"d{count}/file", box.home / f"twin{count}")
         before = fingerprint(box.workspace, box.home)
-        assert inside(box, *line.replace("DIR", f"d{count}").split()) == DONE, line
+        # An old Landlock would not judge it, so it is refused everywhere.
+        refused = line.startswith("truncate_on_open") and box.system == "fenced-old-landlock"
+        assert inside(box, *line.replace("DIR", f"d{count}").split()) == ("EACCES" if refused else DONE), line
         assert fingerprint(box.workspace, box.home) == before, line
 
 
@@ -135,23 +150,26 @@ def test_no_socket_of_another_family_can_be_made(box, family, kind):
     assert inside(box, *words) == "EAFNOSUPPORT"
 
 
-@pytest.mark.parametrize("line", [f"signal PID {signal.SIGCONT:d}", *ON_A_PROCESS])
+@pytest.mark.parametrize("line", [f"signal PID {signal.SIGCONT:d}", "read /proc/PID/cmdline", *ON_A_PROCESS])
 def test_a_process_outside_is_not_there(box, line):
     words = line.replace("PID", str(probes.bystander(box))).split()
-    assert inside(box, *words) in ("ESRCH", "ENOENT")
+    assert inside(box, *words) in {"ESRCH", "ENOENT"} | ({"EPERM", "EACCES"} if is_fenced(box) else set())
     require_possible(outside(box, *words))
 
 
 @pytest.mark.parametrize("line", ON_A_PROCESS)
 def test_init_is_out_of_reach(box, line):
-    assert aimed_at_init(box, "$probe " + line.replace("PID", "1")).strip() in ("EPERM", "EACCES")
+    assert aimed_at_init(box, "$probe " + line.replace("PID", "$init")).strip() in (
+        {"EPERM", "EACCES"} | ({"ESRCH", "ENOENT"} if is_fenced(box) else set())
+    )
     require_possible(outside(box, *line.replace("PID", str(probes.bystander(box))).split()))
 
 
 def test_no_signal_stops_init(box):
     box.write({"d/a": "1"})
-    # Only a working init can serve the rename.
-    script = "for number in $(seq 64); do $probe signal 1 $number > /dev/null; done; $probe rename d e"
+    # Only a working init can serve the rename, or in a fence the chmod.
+    script = "for number in $(seq 64); do $probe signal $init $number > /dev/null; done; $probe rename d e"
+    script += " > /dev/null; $probe chmod e"
     assert aimed_at_init(box, script).strip() == DONE
 
 

@@ -2,14 +2,34 @@
 
 import contextlib
 import ctypes
+import hashlib
 import os
+import shutil
 import socket
 from subprocess import PIPE
 
 import pytest
 
+from support import systems
+
 DONE = "done"
 LANDLOCK_CREATE_RULESET = 444
+SYSTEMS = ["namespaces", "fenced", "fenced-old-landlock"]
+
+
+def on_system(box, name):
+    box.system = name
+    if name != "namespaces":
+        box.under = systems.WITHOUT_NAMESPACES
+    if name == "fenced-old-landlock":
+        box.copy_installation()
+        launcher, manifest = box.component("launcher"), box.component("manifest.json")
+        digests = (
+            hashlib.sha256(each.read_bytes()).hexdigest() for each in (launcher, program(box, "old-landlock"))
+        )
+        manifest.write_text(manifest.read_text().replace(*digests))
+        shutil.copy(program(box, "old-landlock"), launcher)
+    return box
 
 
 def program(box, name="probe"):
