@@ -181,20 +181,23 @@ void retention_apply(sb_session *session, const sb_policy *policy, sb_texts *not
 {
     sb_sweep sweep = {.cutoff = cutoff_of(policy)};
     sb_ledger ledger = session->last.ledger;
-    if (ledger.undo_bytes <= policy->history_bytes && ledger.oldest >= sweep.cutoff - SB_DAY)
-        return;
-    sb_error error = run_round(session, sweep, policy->history_bytes, &ledger);
-    if (!error)
-        error = SB_TELL(&session->writer->journal, &(sb_trim_audit){sweep.cutoff});
+    sb_error error = SB_OK;
+    if (ledger.undo_bytes > policy->history_bytes || ledger.oldest < sweep.cutoff - SB_DAY) {
+        error = run_round(session, sweep, policy->history_bytes, &ledger);
+        if (!error)
+            error = SB_TELL(&session->writer->journal, &(sb_trim_audit){sweep.cutoff});
+    }
+    uint64_t named = sweep_named_bytes(session->writer->drafts, session->workspace_id);
     if (error)
         SB_PUSH(session->arena, notes,
                 arena_format(session->arena, "old history was not removed: %s", error->message));
-    else if (ledger.undo_bytes > policy->history_bytes)
+    else if (ledger.undo_bytes + named > policy->history_bytes)
         SB_PUSH(session->arena, notes,
                 arena_format(session->arena,
                              "history holds %" PRIu64 " bytes, over its cap of %" PRIu64
-                             ": the ten newest transactions are always kept",
-                             ledger.undo_bytes, policy->history_bytes));
+                             ": %sthe ten newest transactions are always kept",
+                             ledger.undo_bytes + named, policy->history_bytes,
+                             named ? "named drafts and " : ""));
 }
 
 static SB_RESULT add_shelves(sb_arena *arena, os_dir area, sb_texts *ids)

@@ -47,3 +47,20 @@ sb_error sweep_drafts(const sb_sweep *sweep, os_dir drafts, const char *workspac
                             SB_NOT_FOUND));
     return SB_OK;
 }
+
+uint64_t sweep_named_bytes(os_dir drafts, const char *workspace_id)
+{
+    SB_SCOPED_ARENA arena = {0};
+    OS_SCOPED os_dir shelf = OS_NONE;
+    os_entries entries = {0};
+    uint64_t bytes = 0;
+    if (os_open_beneath(drafts, workspace_id, &shelf) || os_list(&arena, shelf, &entries))
+        return 0;
+    SB_EACH(entry, entries) {
+        SCOPED_DRAFT draft = NO_DRAFT;
+        if (draft_is_named(entry->name) && !draft_open(drafts, workspace_id, entry->name, &draft) &&
+            !draft_read(&arena, &draft, false))
+            bytes += draft.header.info.stored_bytes;
+    }
+    return bytes;
+}

@@ -4,6 +4,7 @@
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
+#include "common/store/draft_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -252,6 +253,8 @@ sb_error checkpoint_add(sb_arena *arena, sb_draft *draft, sb_draft_header header
         change->old_version = prior ? prior->version : 0;
         header.affected += !prior || change->leaves || !change_has_same_outcome(change, prior) ||
                            change->withheld != prior->withheld || change->before.inode != prior->before.inode;
+        if (header.info.named && version_checkpoint(change->version) == header.info.checkpoint)
+            header.info.stored_bytes += change->after.size;
         count(&header.info, prior, UINT64_MAX);
         count(&header.info, change, 1);
     }

@@ -65,6 +65,8 @@ static SB_RESULT ask(chooser *self, const char *question, const char *letters, c
 {
     for (sb_host *host = self->host;;) {
         const char *line = prompt_ask(&host->arena, &host->err, self->events, question);
+        if (line && !prompt_is_possible())
+            output_line(&host->err, STYLE_PLAIN, "%s", line);
         if (!line)
             return error_remedy(error_new(SB_CLOSED, "the choice was not finished, so nothing was committed"),
                                 "Answer q to commit what you have chosen so far.");

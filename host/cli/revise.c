@@ -61,6 +61,7 @@ static SB_RESULT revise(sb_host *host, sb_message request, const char *label)
         document_add(&host->document, NULL, value_of_revised(&draft));
     else
         show_revised(&host->out, &draft);
+    show_notes(&host->err, draft.notes);
     return SB_OK;
 }
 

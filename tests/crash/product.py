@@ -5,7 +5,7 @@ import os
 import select
 import signal
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -88,6 +88,8 @@ class Product:
     state_root: Path
     home: Path
     wrapper: Sequence[object] = field(default=())
+    # To be entered for a run after a restart that is only simulated.
+    able_to_run: Callable[[], AbstractContextManager[None]] = nullcontext
 
     def ysb(self, *words: str, on_answer: Callable[[], None] = lambda: None) -> Reply:
         """Runs a subcommand. What follows `--` is the sandboxed command."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tests.crash.named import PartCommit
 from tests.crash.product import Violation, require
 from tests.crash.transactions import ClosedCommit, Commit, Undo
 from tests.crash.workload import Workload
@@ -32,6 +33,7 @@ _BEFORE_THE_PLAN, _BEFORE_COMMIT, _AFTER_COMMIT = "os_publish_replacing", "os_se
 SERIES = {
     "commit": Series(Commit),
     "closed-commit": Series(ClosedCommit),
+    "part-commit": Series(PartCommit),
     "undo": Series(Undo),
     "retention": Series(Ageing),
     "recover-staged": Series(Commit, _BEFORE_THE_PLAN),

@@ -107,5 +107,14 @@ class Machine:
         finally:
             namespace.unmount(_BOOT_ID)
 
+    @contextmanager
+    def with_own_boot_id(self) -> Iterator[None]:
+        """Within `restarted`. No sandbox can mount a /proc while part of ours is covered."""
+        namespace.unmount(_BOOT_ID)
+        try:
+            yield
+        finally:
+            namespace.bind(self._scratch / "boot_id", _BOOT_ID)
+
     def close(self) -> None:
         self._held.close()

@@ -1,12 +1,13 @@
 """Records one workload on one layout, and checks the states that a power cut could leave."""
 
 import random
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tests.crash import namespace, tree
+from tests.crash.named import NamedRun, PartCommit
 from tests.crash.product import Product, Violation, require
 from tests.crash.retention import Retention
 from tests.crash.transactions import BulkCommit, ClosedCommit, Commit, PlainCommit, Redo, Undo
@@ -28,6 +29,8 @@ WORKLOADS: dict[str, Callable[[Path], Workload]] = {
     "recover-undo": Undo,
     "retention": Retention,
     "kept-draft": KeptDraft,
+    "named-run": NamedRun,
+    "part-commit": PartCommit,
 }
 
 _SUBSETS = 2
@@ -67,6 +70,7 @@ class _Bench:
         workspace, state_root = machine.roots[0] / "workspace", machine.roots[-1] / "state"
         home = namespace.user_directory(scratch / "home")
         self.product = Product(programs / trial.installed, workspace, state_root, home)
+        self.product.able_to_run = self._able_to_run
         with machine.running():
             for root in machine.roots:
                 namespace.give_to_user(root)
@@ -125,6 +129,14 @@ class _Bench:
                 self.workload.check(self.product, promise, thorough=thorough)
         except (Violation, OSError) as problem:
             self.result.failures.append(f"recording {self.result.recordings}, byte {cut.position}: {problem}")
+
+    @contextmanager
+    def _able_to_run(self) -> Iterator[None]:
+        """A named draft's mark from another boot counts as missing, so without it the run is as after one."""
+        for mark in self.product.state_root.glob("drafts/*/*/followed"):
+            mark.unlink()
+        with self.machine.with_own_boot_id():
+            yield
 
     def record_and_check(self) -> None:
         noise = _NOISES[self.result.recordings % len(_NOISES)]

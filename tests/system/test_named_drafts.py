@@ -6,7 +6,7 @@ import signal
 import pytest
 from support import records, trees
 from support.box import listed
-from support.interrupt import killed_at
+from support.interrupt import killed_at, tracer
 from support.processes import role_of, wait_until
 from support.terminal import Terminal
 from test_retention import backdate
@@ -182,6 +182,35 @@ def test_retention_never_drops_a_named_draft(box):
     box.ysb("maintain", "cleanup")
     assert box.drafts() == ["work"]
     assert box.output("cat a", *WORK) == "1\n"
+
+
+def test_a_commit_says_when_named_drafts_pass_the_cap(box):
+    box.set_policy({"history": {"bytes": 150_000}})
+    for notes in 0, 1:
+        box.run("head -c 100000 /dev/urandom > a", *WORK)
+        found = box.report("echo >> b", "--commit")["notes"]
+        assert ["named drafts" in note for note in found] == [True] * notes
+
+
+def test_where_no_rename_may_leave_its_directory(box):
+    """As under Landlock's first ABI."""
+    box.write({"gone": "0"})
+    refusing = tracer(box, "renameat2", "1+", "error=EXDEV")
+    box.run("mkdir d; echo 1 | tee a d/b; chmod 755 a; rm gone", *WORK, under=refusing)
+    box.run("echo 2 >> d/b", *WORK, under=refusing)
+    assert box.output("cat d/b", *WORK, under=refusing) == "1\n2\n"
+    box.ysb("rewind", "1")
+    assert box.output("ls -A . d; cat d/b; test -x a", *WORK, under=refusing) == ".:\na\nd\n\nd:\nb\n1\n"
+    assert "EXDEV" in (box.root / "strace.log").read_text()
+    assert "+2" in box.ysb("diff", "--checkpoint", "2").stdout
+
+
+def test_under_the_strict_preset(box):
+    box.set_policy({"preset": "strict"})
+    box.write({"d/a": "0"})
+    box.run("rm d/a; echo 1 > b", *WORK)
+    assert box.output("rm -r d; mkdir d; ls d; cat b; rm b; > c", *WORK) == "1\n"
+    assert box.changes() == {("c", "create", "file"), ("d/a", "delete", "file")}
 
 
 def test_a_name_belongs_to_its_workspace(box):

@@ -215,7 +215,7 @@ def test_a_rewind_leaves_alone_what_was_committed(box):
     box.run(f"{THREE_HUNKS}; mkdir d; echo 1 | tee d/a d/b", "--draft", "work")
     box.run("echo 2 | tee d/a d/b", "--draft", "work")
     box.commit("--only", "d/a", "--hunk", hunk_ids(box)[0])
-    box.ysb("rewind", "1")
+    assert "ysb undo" in box.ysb("rewind", "1").stderr
     assert (paths(box), len(hunk_ids(box))) == (["d/b", "text"], 2)
     box.commit()
     assert (box.read("d/a"), box.read("d/b")) == ("2\n", "1\n")

@@ -23,6 +23,7 @@ extern const char *const op_names[], *const cause_names[];
 #define SEAL_DRAFT(F) \
     F(STRUCT, result, run_result)
 
+// `stored_bytes`: of a named draft's files, with those that only its checkpoints need.
 #define DRAFT_INFO(F) \
     F(TEXT, id, SB_ID_MAX) \
     F(TEXT, revision, SB_ID_MAX) \
@@ -37,7 +38,8 @@ extern const char *const op_names[], *const cause_names[];
     F(TEXTS, notes, SB_WORDS_MAX) \
     F(BOOL, damaged, ) \
     F(BOOL, named, ) \
-    F(UINT, checkpoint, UINT32_MAX)
+    F(UINT, checkpoint, UINT32_MAX) \
+    F(UINT, stored_bytes, SB_ANY)
 
 // From `binary` on, see common/review/review.h.
 #define CHANGE_INFO(F) \

@@ -4,6 +4,7 @@
 #include "common/store/draft_files.h"
 #include "launcher/draft/limits.h"
 #include "launcher/draft/named/earlier.h"
+#include "launcher/draft/named/move.h"
 #include "launcher/draft/named/named.h"
 
 // The run's arena goes with the run.
@@ -54,15 +55,21 @@ static SB_RESULT create(named_draft *named, const open_run *run)
     return draft_read(&named->arena, draft, true);
 }
 
-static SB_RESULT take_files(const named_draft *named, const open_run *run, change_list files)
+// The run's own directory stays, since its launcher may still have that open.
+static SB_RESULT take_files(const named_draft *named, open_run *run, change_list files)
 {
-    OS_SCOPED os_dir incoming = OS_NONE;
+    OS_SCOPED os_dir content = OS_NONE, incoming = OS_NONE;
     const sb_draft *draft = &named->draft;
     stored_name name = incoming_name(draft->checkpoints.count);
+    sb_texts tops = changes_children(&run->arena, files, "");
     SB_TRY(tree_remove(draft->dir, name.text));
-    SB_TRY(os_publish_no_replace(run->draft.dir, DRAFT_CONTENT, draft->dir, name.text));
+    SB_TRY(os_make_dir(draft->dir, name.text));
     SB_TRY(os_open_beneath(draft->dir, name.text, &incoming));
-    return drafter_flush_files(incoming, files);
+    SB_TRY(os_open_beneath(run->draft.dir, DRAFT_CONTENT, &content));
+    SB_EACH(top, tops)
+        SB_TRY(move_tree(content, *top, incoming));
+    SB_TRY(drafter_flush_files(incoming, files));
+    return os_flush(incoming);
 }
 
 static SB_RESULT secure(const named_draft *named, open_run *run)

@@ -8,6 +8,7 @@
 #include "common/store/draft_files.h"
 #include "launcher/draft/layer.h"
 #include "launcher/draft/named/earlier.h"
+#include "launcher/draft/named/move.h"
 #include "launcher/draft/named/named.h"
 
 #include <string.h>
@@ -59,9 +60,9 @@ static bool is_wanted(const follower *self, const char *path, uint64_t version)
 static SB_RESULT put_aside(const follower *self, sb_error unreachable, os_dir parent, const char *path,
                            uint64_t version)
 {
-    sb_error error = unreachable ? unreachable
-                                 : os_publish_no_replace(parent, path_name(path), self->versions,
-                                                         version_name(version).text);
+    sb_error error = unreachable
+                         ? unreachable
+                         : move_file(parent, path_name(path), self->versions, version_name(version).text);
     return error_unless(error_unless(error, SB_NOT_FOUND), SB_EXISTS);
 }
 
@@ -124,11 +125,11 @@ static SB_RESULT make_way_to(follower *self, const char *path, os_dir *parent)
 
 static SB_RESULT move_in(os_dir from_dir, const char *from, os_dir parent, const char *name)
 {
-    sb_error error = os_publish_no_replace(from_dir, from, parent, name);
+    sb_error error = move_file(from_dir, from, parent, name);
     if (!error_is(error, SB_EXISTS))
         return error;
     SB_TRY(tree_remove(parent, name));
-    return os_publish_no_replace(from_dir, from, parent, name);
+    return move_file(from_dir, from, parent, name);
 }
 
 static SB_RESULT place_file(follower *self, os_dir parent, const sb_change *change)
@@ -161,8 +162,6 @@ static SB_RESULT place(follower *self, const char *path, const sb_change *change
     if (change->after.kind == OS_FILE)
         return place_file(self, parent, change);
     SB_TRY(tree_remove(parent, name));
-    if (!self->mountable)
-        return SB_OK;
     if (change->after.kind == OS_ABSENT)
         return layer_mark_removal(parent, name);
     SB_TRY(os_make_link(parent, name, change->after.target));
@@ -185,6 +184,9 @@ static SB_RESULT bring_in_line(follower *self, sb_arena *arena, const char *path
 {
     change_list changes = self->draft->changes;
     const sb_change *change = earlier_find(changes, path);
+    // A copy asks only for files. Where case is ignored, clearing one name could take another's file.
+    if (!self->mountable)
+        return change && change->after.kind == OS_FILE ? place(self, path, change) : SB_OK;
     if (self->cleared && path_below(self->cleared, path))
         return SB_OK;
     if (!changes_reach(changes, path))

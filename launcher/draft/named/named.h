@@ -55,7 +55,7 @@ SB_RESULT named_accumulate(open_run *run, sb_draft *reply);
 
 // ---- follow.c
 
-// Only a `mountable` content has symlinks and marks for what is removed.
+// Unless it is to be `mountable`, only the files are put at their paths.
 SB_RESULT named_follow(const sb_site *site, named_draft *named, bool mountable);
 
 // ---- modes.c

@@ -16,8 +16,12 @@ sb_error revise_begin(const sb_call *call, const char *id, const char *revision,
 
 sb_error revise_end(const sb_call *call, sb_draft *draft, sb_draft_header header, change_list altered)
 {
+    if (altered.count && !*header.summary)
+        header.summary = arena_format(call->arena, "%.200s%s", altered.items[0].path,
+                                      altered.count > 1 ? " and others" : "");
     if (altered.count)
         SB_TRY(checkpoint_add(call->arena, draft, header, altered));
+    draft->header.info.notes = header.info.notes;
     if (!draft->changes.count && !draft->header.info.named)
         SB_TRY(draft_remove(draft));
     return SB_SEND(call->peer, &draft->header.info);
@@ -128,8 +132,13 @@ sb_error drafter_rewind(const sb_call *call)
     sb_draft_header header = checkpoint_next(call->arena, &draft, CAUSE_REWIND);
     // These changes were last checked against that policy, so the next run has to start from it.
     header.policy = draft.checkpoints.items[number].header.policy;
+    header.info.command = draft.checkpoints.items[number].header.info.command;
     header.info.exit_code = draft.checkpoints.items[number].header.info.exit_code;
     header.summary = arena_format(call->arena, "to %zu", number);
+    for (size_t later = number + 1; later < draft.checkpoints.count && !header.info.notes.count; later++)
+        if (draft.checkpoints.items[later].header.cause == CAUSE_COMMIT)
+            SB_PUSH(call->arena, &header.info.notes,
+                    "what was committed since stays in the workspace; `ysb undo` reverts it");
     return revise_end(call, &draft, header,
                       difference(call->arena, draft.changes, wanted_at(call->arena, &draft, number)));
 }
@@ -151,9 +160,5 @@ sb_error drafter_drop(const sb_call *call)
         SB_PUSH(call->arena, &altered, draft.changes.items[i]);
         altered.items[altered.count - 1].leaves = true;
     }
-    sb_draft_header header = checkpoint_next(call->arena, &draft, CAUSE_DROP);
-    if (altered.count)
-        header.summary = arena_format(call->arena, "%.200s%s", altered.items[0].path,
-                                      altered.count > 1 ? " and others" : "");
-    return revise_end(call, &draft, header, altered);
+    return revise_end(call, &draft, checkpoint_next(call->arena, &draft, CAUSE_DROP), altered);
 }
