@@ -14,7 +14,7 @@ static const char *name_of(sb_arena *arena, const sb_change_info *change)
     if (*change->fold)
         return arena_format(arena, "%s/", change->fold);
     return *change->renamed_from
-               ? arena_format(arena, "%s => %s", change->renamed_from, change->path)
+               ? summary_rename(arena, change->renamed_from, change->path)
                : arena_format(arena, "%s%s", change->path, change->kind == OS_DIRECTORY ? "/" : "");
 }
 

@@ -23,11 +23,16 @@ typedef struct {
     size_t left_out[SORT_COUNT];
 } summary;
 
-// The changes of one operation under one top-level directory.
+// The directory that holds some paths: the first `size` bytes of one of them.
+typedef struct {
+    const char *path;
+    size_t size;
+} holder;
+
+// The changes of one sort under one top-level directory.
 typedef struct {
     size_t count;
-    const char *path;
-    size_t shared; // of `path`: the directory that holds them all
+    holder here, origin; // the second is where renamed files were
     bool shown;
 } bulk;
 
@@ -54,6 +59,19 @@ static bool has_line(const sb_change_info *change)
     return !is_set(change->renamed_to) && (!is_set(change->fold) || is_set(change->fold_summary));
 }
 
+const char *summary_rename(sb_arena *arena, const char *old, const char *new)
+{
+    size_t old_size = strlen(old), new_size = strlen(new), head = 0, tail = 0;
+    for (size_t i = 0; old[i] && old[i] == new[i]; i++)
+        head = old[i] == '/' ? i + 1 : head;
+    for (size_t i = 1; head + i < SB_MIN(old_size, new_size) && old[old_size - i] == new[new_size - i]; i++)
+        tail = old[old_size - i] == '/' ? i : tail;
+    if (!head && !tail)
+        return arena_format(arena, "%s => %s", old, new);
+    return arena_format(arena, "%.*s{%.*s => %.*s}%s", (int)head, old, (int)(old_size - head - tail),
+                        old + head, (int)(new_size - head - tail), new + head, old + old_size - tail);
+}
+
 void summary_show_marks(sb_output *out, const sb_change_info *change)
 {
     if (change->op == OP_UPDATE && change->old_kind != OS_ABSENT && change->old_kind != change->kind)
@@ -76,7 +94,8 @@ void summary_show_change(sb_output *out, const sb_change_info *change)
 {
     SB_SCOPED_ARENA arena = {0};
     if (is_set(change->renamed_from))
-        output_text(out, styles[SORT_RENAMED], "  > %s => %s", change->renamed_from, change->path);
+        output_text(out, styles[SORT_RENAMED], "  > %s",
+                    summary_rename(&arena, change->renamed_from, change->path));
     else
         output_text(out, styles[change->op], "  %c %s%s", signs[change->op], change->path,
                     change->kind == OS_DIRECTORY ? "/" : "");
@@ -140,24 +159,33 @@ static bool lies_in(const char *path, const char *directory, size_t size)
     return strncmp(path, directory, size) == 0 && (!path[size] || path[size] == '/');
 }
 
-static void add_to_bulk(bulk *self, const sb_change_info *change)
+static void widen(holder *self, const char *path, size_t first_size)
 {
-    if (self->count++ == 0) {
-        self->path = change->path;
-        self->shared = change->kind == OS_DIRECTORY ? strlen(change->path) : path_parent_size(change->path);
-        self->shared = SB_MAX(self->shared, strcspn(change->path, "/"));
-    }
-    while (!lies_in(change->path, self->path, self->shared))
-        while (self->path[--self->shared] != '/') {
+    if (!self->path)
+        *self = (holder){path, first_size};
+    while (self->size && !lies_in(path, self->path, self->size))
+        while (--self->size && self->path[self->size] != '/') {
         }
 }
 
-static void show_bulk(summary *self, unsigned op, bulk *folded)
+static void add_to_bulk(bulk *self, const sb_change_info *change)
 {
-    if (!folded->shown && has_room(self, op, folded->count)) {
-        output_text(self->out, styles[op], "  %c %.*s/...", signs[op], (int)folded->shared, folded->path);
-        output_line(self->out, STYLE_FAINT, " (%zu %s%s)", folded->count, participles[op],
-                    op == SORT_RENAMED ? " to here" : "");
+    size_t size = change->kind == OS_DIRECTORY ? strlen(change->path) : path_parent_size(change->path);
+    self->count++;
+    widen(&self->here, change->path, SB_MAX(size, strcspn(change->path, "/")));
+    if (is_set(change->renamed_from))
+        widen(&self->origin, change->renamed_from, path_parent_size(change->renamed_from));
+}
+
+static void show_bulk(summary *self, unsigned sort, bulk *folded)
+{
+    if (!folded->shown && has_room(self, sort, folded->count)) {
+        output_text(self->out, styles[sort], "  %c ", signs[sort]);
+        if (folded->origin.path)
+            output_text(self->out, styles[sort], "%.*s%s... => ", (int)folded->origin.size,
+                        folded->origin.path, folded->origin.size ? "/" : "");
+        output_text(self->out, styles[sort], "%.*s/...", (int)folded->here.size, folded->here.path);
+        output_line(self->out, STYLE_FAINT, " (%zu %s)", folded->count, participles[sort]);
     }
     folded->shown = true;
 }

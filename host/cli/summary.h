@@ -7,6 +7,8 @@
 // In tree order.
 typedef SB_LIST(sb_change_info) change_infos;
 
+// "old => new", with the directories and the name that both share written once: "src/{a => b}/main.c".
+const char *summary_rename(sb_arena *arena, const char *old, const char *new);
 // What else there is to say of a change, after its name.
 void summary_show_marks(sb_output *out, const sb_change_info *change);
 void summary_show_change(sb_output *out, const sb_change_info *change);

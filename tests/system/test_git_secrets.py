@@ -1,5 +1,7 @@
 """Secrets that git tracks, and credentials in its configuration."""
 
+import hashlib
+
 import pytest
 from support import systems
 from support.repositories import FIRST_COMMIT, TOKEN, introduce, paths
@@ -123,3 +125,19 @@ def test_a_renewed_token_is_kept_and_another_edit_conflicts(repository):
     repository.shell("git config --unset d.e")
     repository.commit("--allow-held")
     assert repository.shell("git remote get-url o; git config a.b") == "https://me:renewed@x.invalid/r\nc\n"
+
+
+def test_head_is_found_in_a_large_pack_with_long_offsets(box):
+    introduce(box).shell(f"echo default > .env; {FIRST_COMMIT}; echo {TOKEN} > .env")
+    # An index is searched by halves only where many ids share their first byte.
+    wanted = box.shell("git rev-parse HEAD:.env")[:2]
+    texts = (f"{n}\n" for n in range(100_000, 250_000))
+    alike = [text for text in texts if hashlib.sha1(f"blob 7\0{text}".encode()).hexdigest()[:2] == wanted]
+    box.write({"../blobs": "".join(f"blob\ndata 7\n{text}" for text in alike)})
+    box.shell(
+        """git fast-import --quiet < ../blobs
+        cd .git/objects; git cat-file --batch-all-objects --batch-check='%(objectname)' > ../all
+        git pack-objects -q --window=0 --index-version=2,0 ../pack < ../all
+        rm -rf ?? pack/*; mv ../pack-* pack"""
+    )
+    assert box.output("cat .env") == "default\n"

@@ -52,7 +52,9 @@ def test_renames_are_shown_as_renames(box):
 
 def test_equal_files_pair_up_by_name(box):
     box.shell("for n in $(seq 30); do mkdir -p old/$n; echo same | tee old/$n/a > old/$n/b; done")
-    found = renames(box.report("mv old new")["changes"])
+    assert "  > old/... => new/... (60 renamed)\n" in box.run("mv old new").stderr
+    assert " {old => new}/1/a " in box.ysb("diff", "--stat").stdout
+    found = renames(box.json("changes")["changes"])
     assert len(found) == 60 and all(old[3:] == new[3:] for old, new in found)
 
 
