@@ -26,7 +26,7 @@ endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 include mk/output.mk mk/deps.mk mk/sources.mk mk/flags.mk $(if $(EXE),mk/windows/target.mk)
-include mk/compile.mk mk/programs.mk mk/install.mk mk/node.mk
+include mk/compile.mk mk/programs.mk mk/install.mk mk/node.mk mk/apps.mk
 ifeq ($(TARGET),windows)
 include mk/windows/adapters.mk mk/windows/runtimes.mk mk/windows/tests.mk
 -include tests/*/windows.mk

@@ -3,7 +3,7 @@ const typescript = require('typescript-eslint')
 module.exports = typescript.config(
   { ignores: ['host/node/wire/messages.ts'] },
   {
-    files: ['host/node/**/*.ts'],
+    files: ['host/node/**/*.ts', 'apps/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

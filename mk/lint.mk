@@ -41,11 +41,11 @@ lint-python: $(filter $(BUILD)/%,$(RUFF))
 lint-shell:
 	$(Q)shellcheck $(call linted,*.sh) .ci/run
 
-SCRIPT_FOLDERS := host/node tests/node docs/electron-example
+SCRIPT_FOLDERS := apps host/node tests/node docs/electron-example
 
 lint-node: package-files
 	$(Q)$(NODE_TOOLS)/prettier --log-level warn --check $(SCRIPT_FOLDERS)
-	$(Q)$(NODE_TOOLS)/eslint host/node tests/node
+	$(Q)$(NODE_TOOLS)/eslint host/node apps tests/node
 	$(Q)set -e; for project in tests/node/types/tsconfig*.json; do $(NODE_TOOLS)/tsc --project $$project; done
 
 format: $(filter $(BUILD)/%,$(RUFF)) $(NODE_MODULES)

@@ -8,13 +8,19 @@ const path = require('node:path')
 const NOBODY = 65534
 const root = path.resolve(__dirname, '../..')
 
-function install(app) {
+// Other people's programs that a test file drives the package with.
+const CLIENTS = { mcp: ['@modelcontextprotocol/sdk@1.32.3', '@modelcontextprotocol/inspector-cli@1.0.5'] }
+
+function install(app, names) {
   const npm = (cwd, ...words) =>
     execFileSync('npm', [...words, '--loglevel=error'], { cwd, encoding: 'utf8' })
   const tarball = npm(root, 'pack', '--ignore-scripts', '--pack-destination', app).trim().split('\n').at(-1)
   fs.writeFileSync(path.join(app, 'package.json'), '{}')
   npm(app, 'install', '--prefer-offline', '--no-audit', '--no-fund', `./${tarball}`)
   fs.cpSync(__dirname, path.join(app, 'tests'), { recursive: true })
+  const clients = new Set((names.length ? names : Object.keys(CLIENTS)).flatMap(name => CLIENTS[name] ?? []))
+  if (clients.size)
+    npm(app, 'install', '--prefix=tests', '--prefer-offline', '--no-audit', '--no-fund', ...clients)
   fs.copyFileSync(path.join(root, 'README.md'), path.join(app, 'README.md'))
   execFileSync('chmod', ['-R', 'a+rX', app])
 }
@@ -44,7 +50,7 @@ function test(app, names) {
 
 const app = fs.mkdtempSync(path.join(os.tmpdir(), 'ysb-node-'))
 try {
-  install(app)
+  install(app, process.argv.slice(2))
   process.exitCode = test(app, process.argv.slice(2)) ? 1 : 0
 } finally {
   fs.rmSync(app, { recursive: true, force: true })

@@ -1,0 +1,17 @@
+# The commands that come with the npm package, each bundled with its libraries into dist/.
+
+# $(call app_sources,FOLDER)
+app_sources = $(shell find apps/common apps/$(1) -type f) apps/bundle.mjs dist/index.js
+
+ifneq ($(TARGET),windows)
+package-files: dist/mcp/main.js
+endif
+
+dist/mcp/main.js: $(call app_sources,mcp)
+	$(call step,BUNDLE)
+	$(Q)node apps/bundle.mjs node apps/mcp/main.ts $@
+
+.PHONY: lint-apps
+lint-node: lint-apps
+lint-apps: package-files
+	$(Q)$(NODE_TOOLS)/tsc --project apps

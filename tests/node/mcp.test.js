@@ -1,0 +1,186 @@
+const assert = require('node:assert/strict')
+const { execFileSync, spawnSync } = require('node:child_process')
+const path = require('node:path')
+const { MCP, connect } = require('./agent')
+const { YSB, boxed, processes, until } = require('./box')
+
+const YES = { action: 'accept', content: { commit: true } }
+
+boxed('the agent sees its own work, across restarts, and the workspace stays as it was', async box => {
+  box.write('src/a.txt', '\ufeffone\r\ntwo\r\n')
+  const first = await connect(box)
+  await first.does('edit_file', { path: 'src/a.txt', oldText: 'one\ntwo', newText: '1\n2' })
+  await first.does('write_file', { path: box.path('new/b.txt'), content: 'b' })
+  assert.match(
+    await first.does('execute_command', { command: 'cat new/b.txt > c; echo hi' }),
+    /hi\n[^]*create c/,
+  )
+  await first.client.close()
+
+  const agent = await connect(box)
+  assert.equal(await agent.does('read_file', { path: './src/a.txt' }), '1\r\n2\r\n')
+  assert.equal(await agent.does('list_directory', { path: '.' }), 'c\nnew/\nsrc/')
+  assert.match(await agent.does('list_changes', { diff: true }), /^4 changes[^]*update src\/a.txt[^]*^\+2/m)
+  assert.deepEqual(box.names(), ['src'])
+  assert.match(box.ysb('maintain', 'runs')[0].owner.sessionId, /^mcp-/)
+})
+
+boxed('parallel calls take turns', async box => {
+  const agent = await connect(box)
+  const numbers = [...Array(6).keys()]
+  await Promise.all(
+    numbers.flatMap(number => [
+      agent.does('execute_command', { command: `echo ${number} >> log` }),
+      agent.does('write_file', { path: `f${number}`, content: '' }),
+    ]),
+  )
+  assert.equal(await agent.does('read_file', { path: 'log' }), `${numbers.join('\n')}\n`)
+})
+
+boxed('a bad call is a tool error that says what to do, and the server goes on', async box => {
+  box.write('.env', 'TOKEN=secret')
+  box.write('twice', 'x x')
+  box.write('binary', 'a\0b')
+  const agent = await connect(box)
+  for (const [name, input, expected] of [
+    ['execute_command', {}, /command/],
+    ['execute_command', { command: 'true', timeoutMs: 1e9 }, /timeoutMs/],
+    ['execute_command', { command: 'true', cwd: '..' }, /cwd/],
+    ['execute_command', { command: 'cat .env' }, /Exit code 1[^]*No such file/],
+    ['request_commit', { commit: true }, /commit/],
+    ['read_file', { path: 7 }, /path/],
+    ['read_file', { path: '.env' }, /hidden[^]*Only the user/],
+    ['read_file', { path: '../home' }, /denied/],
+    ['read_file', { path: `${box.workspace}-other/twice` }, /denied/],
+    ['read_file', { path: 'binary' }, /binary/],
+    ['read_file', { path: 'missing' }, /list_directory/],
+    ['write_file', { path: '.env', content: '' }, /hidden/],
+    ['edit_file', { path: 'twice', oldText: 'x', newText: 'y' }, /replaceAll/],
+  ])
+    assert.match(await agent.fails(name, input), expected)
+  assert.match(await agent.does('list_changes'), /no changes/)
+})
+
+boxed('all that comes back is bounded', async box => {
+  box.write('long', Array.from({ length: 5000 }, (_, line) => `line ${line + 1}\n`).join(''))
+  box.write('wide', 'x'.repeat(1e6))
+  const agent = await connect(box)
+  const output = await agent.does('execute_command', { command: 'seq 2000000; seq 1500 | xargs touch' })
+  assert.match(output, /stdout\n1\n2\n[^]*is cut[^]*\n2000000\n[^]*1480 more/)
+  assert.match(
+    await agent.does('read_file', { path: 'long' }),
+    /line 2000\n.*of 5000; go on with offset 2001/,
+  )
+  assert.equal(await agent.does('read_file', { path: 'long', offset: 5000 }), 'line 5000\n')
+  const others = [['read_file', { path: 'wide' }], ['list_directory'], ['list_changes', { diff: true }]]
+  for (const text of [output, ...(await Promise.all(others.map(call => agent.does(...call))))])
+    assert(text.length < 70_000)
+})
+
+boxed('a command reports progress, and can be cancelled', async box => {
+  const agent = await connect(box)
+  const cancel = new AbortController()
+  const mark = `7${process.pid}`
+  const running = agent.client.callTool(
+    { name: 'execute_command', arguments: { command: `echo working; sleep ${mark}` } },
+    undefined,
+    { signal: cancel.signal, onprogress: ({ message }) => message === 'working' && cancel.abort() },
+  )
+  await assert.rejects(running, /abort/i)
+  await until(() => !processes().some(({ argv }) => argv[1] === mark), 'the command to end')
+  await agent.does('execute_command', { command: 'true' })
+})
+
+boxed('the policy holds, and the agent hears what would allow more', async box => {
+  box.write('../policy.json', '{"limits": {"timeoutMs": 1500, "fileBytes": 10}}')
+  const agent = await connect(box, { words: ['--policy', box.path('../policy.json')] })
+  assert.match(await agent.fails('execute_command', { command: 'sleep 100' }), /timed out.*limits.timeoutMs/)
+  assert.match(
+    await agent.fails('write_file', { path: 'a', content: 'x'.repeat(11) }),
+    /fileBytes[^]*ask them/,
+  )
+})
+
+boxed('a client that cannot ask gets commands for the person, and they work', async box => {
+  const agent = await connect(box, { words: ['--draft', 'work'] })
+  await agent.does('write_file', { path: 'a', content: 'a' })
+  const commit = async () => `${YSB} ${(await agent.does('request_commit')).match(/ysb (commit work .*)/)[1]}`
+  await agent.fails('execute_command', { command: await commit() })
+  assert.deepEqual(box.names(), [])
+  execFileSync('sh', ['-c', await commit()], { stdio: 'pipe' })
+  assert.equal(box.read('a'), 'a')
+})
+
+boxed('only a yes commits, and held paths need their own', async box => {
+  box.write('old', 'gone')
+  const answers = [
+    { action: 'decline' },
+    { action: 'cancel' },
+    { action: 'accept', content: { commit: false, allowHeld: true } },
+    YES,
+    { action: 'accept', content: { commit: true, allowHeld: true } },
+  ]
+  let asked
+  const agent = await connect(box, { person: ({ message }) => ((asked = message), answers.shift()) })
+  const command = `rm old; echo x > .envrc; seq 100 | xargs touch; touch "$(printf '!\\n\\033[2J')"`
+  await agent.does('execute_command', { command })
+  for (let count = 0; count < 3; count++)
+    assert.match(await agent.does('request_commit', { summary: 'safe\nreally' }), /did not approve/)
+  assert.match(asked, /\(1 deleted, 1 held\)[^]*create .envrc \[held\]\ndelete old\ncreate !\\x0a\\x1b\[2J/)
+  assert.match(asked, /agent says: "safe\\x0areally"/)
+  assert.match(await agent.fails('request_commit'), /held[^]*\.envrc/)
+  assert.deepEqual(box.names(), ['old'])
+  assert.match(await agent.does('request_commit'), /Committed as transaction/)
+  assert.equal(box.read('.envrc'), 'x\n')
+})
+
+boxed('work that is added while the person is asked is not approved', async box => {
+  const person = async () => (await agent.does('write_file', { path: 'late', content: '' }), YES)
+  const agent = await connect(box, { person })
+  await agent.does('write_file', { path: 'a', content: 'a' })
+  assert.match(await agent.fails('request_commit'), /stale-approval/)
+  assert.deepEqual(box.names(), [])
+})
+
+boxed("a conflict with the person's edits has a way out", async box => {
+  box.write('apart', '1\n2\n3\n4\n5\n')
+  box.write('same', 'old\n')
+  const agent = await connect(box, { person: () => YES })
+  await agent.does('execute_command', { command: 'sed -i s/1/agent/ apart; echo agent > same' })
+  box.write('apart', '1\n2\n3\n4\nperson\n')
+  box.write('same', 'person\n')
+  assert.match(await agent.fails('request_commit'), /could not be merged:\n {2}same[^]*revert_paths/)
+  await agent.does('revert_paths', { paths: ['same'] })
+  await agent.does('request_commit')
+  assert.deepEqual([box.read('apart'), box.read('same')], ['agent\n2\n3\n4\nperson\n', 'person\n'])
+})
+
+boxed('wrong usage is refused at the start', async box => {
+  const places = ['--workspace', box.workspace, '--state-root', box.stateRoot]
+  for (const [words, status, expected] of [
+    [['--darft', 'x'], 2, /--darft/],
+    [['--draft', '../x'], 2, /\.\.\/x/],
+    [['--policy', 'missing.json'], 1, /missing\.json/],
+  ]) {
+    const ended = spawnSync(MCP, [...places, ...words], { encoding: 'utf8' })
+    assert.deepEqual([ended.status, ended.stdout], [status, ''], ended.stderr)
+    assert.match(ended.stderr, expected)
+  }
+})
+
+boxed("the MCP Inspector's command line lists and calls the tools", async box => {
+  const inspector = path.join(__dirname, 'node_modules/@modelcontextprotocol/inspector-cli/build/index.js')
+  const server = [MCP, '--workspace', box.workspace, '--state-root', box.stateRoot]
+  const options = { cwd: path.dirname(inspector) }
+  const inspect = (...words) =>
+    JSON.parse(execFileSync(process.execPath, [inspector, ...server, ...words], options))
+  assert.equal(
+    inspect('--method', 'tools/list')
+      .tools.map(tool => tool.name)
+      .sort()
+      .join(' '),
+    'edit_file execute_command list_changes list_directory read_file request_commit revert_paths write_file',
+  )
+  const call = ['--method', 'tools/call', '--tool-name', 'execute_command', '--tool-arg', 'command=echo hi']
+  assert.match(inspect(...call).content[0].text, /stdout\nhi/)
+})
