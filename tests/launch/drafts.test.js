@@ -1,0 +1,65 @@
+// Named drafts, where names ignore case and the view is a copy.
+const assert = require('node:assert/strict')
+const fs = require('node:fs')
+const { join } = require('node:path')
+const { boxTest, until } = require('./box')
+
+async function run(box, script) {
+  const outcome = await box.run(['--draft', 'work', '--', 'cmd', '/c', script])
+  assert.equal(outcome.code, 0, outcome.stderr)
+  return outcome.stdout.replaceAll('\r', '')
+}
+
+async function json(box, ...words) {
+  const { code, stdout } = await box.ysb([...words, '--json'])
+  assert.equal(code, 0, stdout)
+  return JSON.parse(stdout)
+}
+
+const paths = async box => (await json(box, 'changes')).changes.map(change => change.path)
+
+boxTest('a named draft is rewound, merged and committed in parts', async box => {
+  const lines = Array.from({ length: 30 }, (_, index) => `${index}\r\n`).join('')
+  box.write('text', lines)
+  box.write('edited', lines.replace('2\r', 'two\r').replace('27', 'late'))
+  box.write('gone/f', 'old')
+  await run(box, 'copy /y edited text& rmdir /s /q gone& mkdir d& echo 1>d\\x& echo one>d\\y')
+  await run(box, 'del d\\y& mkdir gone')
+  await json(box, 'rewind', '1')
+  assert.equal(await run(box, 'type d\\y& if exist gone echo back'), 'one\n')
+
+  box.write('text', lines.replace('15', 'mine'))
+  assert.equal((await box.ysb(['commit'])).code, 3)
+  await json(box, 'merge')
+  const [{ hunks }] = await json(box, 'hunks', '--only', 'text')
+  await json(box, 'commit', '--hunk', hunks[0].id, '--only', 'd\\y')
+  assert.equal(box.read('text'), lines.replace('15', 'mine').replace('2\r', 'two\r'))
+  assert.deepEqual(await paths(box), ['d/x', 'gone', 'gone/f', 'text'])
+  await json(box, 'discard', '--only', 'gone')
+  assert.equal(await run(box, 'type gone\\f'), 'old')
+  await json(box, 'commit')
+  assert.deepEqual([box.read('text').includes('late'), await json(box, 'drafts')], [true, []])
+})
+
+boxTest('a change of case alone lasts in a named draft', async box => {
+  await run(box, 'mkdir d& echo one>d\\f& echo two>g')
+  await run(box, 'ren d t& ren t D& ren g t& ren t G')
+  fs.rmSync(join(box.stateRoot, 'drafts', box.list('drafts')[0], 'work/followed'), { force: true })
+  assert.equal(await run(box, 'type D\\f& type G'), 'one\ntwo\n')
+  await json(box, 'rewind', '1')
+  assert.equal(await run(box, 'type d\\f& type g'), 'one\ntwo\n')
+  await json(box, 'rewind', '2')
+  await json(box, 'commit')
+  assert.deepEqual(fs.readdirSync(box.workspace).sort(), ['D', 'G', 'linger.js'])
+})
+
+boxTest('a named draft takes one run at a time', async box => {
+  box.write('wait.js', `console.log('ready'); process.stdin.resume()`)
+  await run(box, 'echo one>a')
+  const first = box.start(['run', '--draft', 'work', '--', 'node', 'wait.js'], { input: null })
+  await until(() => first.outcome.stdout.includes('ready'), 'the first run has started')
+  const second = await box.run(['--draft', 'work', '--', 'cmd', '/c', 'echo two>a'])
+  first.child.stdin.end()
+  assert.deepEqual([second.report.error?.code, (await first.done).code], ['busy', 0])
+  assert.equal(await run(box, 'type a'), 'one\n')
+})
