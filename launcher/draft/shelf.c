@@ -1,4 +1,5 @@
 // Requests about sealed drafts.
+#include "common/os/bulk.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/review/review.h"
@@ -109,6 +110,11 @@ static SB_RESULT flush_files(void *context, size_t first, size_t end)
 
 sb_error drafter_flush_files(os_dir content, change_list changes)
 {
+    uint64_t bytes = 0;
+    SB_EACH(change, changes)
+        bytes += change->after.size;
+    if (os_bulk_pays(content, changes.count, bytes))
+        return os_bulk_flush(content);
     flush_job job = {content, changes, false};
     SB_TRY(os_parallel(os_cores(), job.changes.count, 64, flush_files, &job));
     job.wait = true;

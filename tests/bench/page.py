@@ -37,7 +37,7 @@ def chart(rows):
     shown, heading = [], ""
     for row in rows:
         heading = heading if row.label.startswith(" ") else row.label.split(", against")[0]
-        if row.ratio and row.target and float(row.target[:-1]) <= HIGHEST:
+        if row.ratio and row.target.endswith("x") and float(row.target[:-1]) <= HIGHEST:
             shown.append((f"{heading}, {row.label.strip()}" if row.label.startswith(" ") else row.label, row))
     height = TOP + LINE * len(shown) + 10
     parts = [f'<rect width="{WIDTH}" height="{height}" fill="#fff"/>']

@@ -82,6 +82,24 @@ const jobs = {
       large: after(() => 'large'),
     })
   },
+  async mcp(run, sandbox) {
+    const sdk = './peers/node_modules/@modelcontextprotocol/sdk/dist/cjs/client'
+    const client = new (require(`${sdk}/index.js`).Client)({ name: 'bench', version: '1' })
+    const server = require.resolve('./node_modules/ycode-sandbox/dist/mcp/main.js')
+    const args = [server, '--workspace', workspace, '--state-root', stateRoot]
+    await client.connect(new (require(`${sdk}/stdio.js`).StdioClientTransport)({ command: 'node', args }))
+    const tool = (name, input) => async () =>
+      assert(!(await client.callTool({ name, arguments: input })).isError)
+    const path = 'part0/unit0/file0.c'
+    const times = await medians(200, {
+      'run tool': tool('execute_command', { command: 'true' }),
+      run: () => sandbox.run({ command: 'true', draft: 'library' }),
+      'read tool': tool('read_file', { path }),
+      read: () => sandbox.readFile(path, { draft: 'library' }),
+    })
+    await client.close()
+    return times
+  },
   files: (run, sandbox) =>
     medians(50, {
       read: () => sandbox.readFile('part0/unit0/file0.c'),

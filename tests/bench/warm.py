@@ -41,3 +41,13 @@ def git_status(bench):
         bench.time([*git, *words])
     times = measure(bench, workspace, "git")
     yield time_row("Node: git status, 10,000 files, against no sandbox", times["ours"], times["outside"], 1.5)
+
+
+def through_mcp(bench):
+    (bench.tools / "node_modules/ycode-sandbox/native").mkdir(exist_ok=True)
+    (bench.tools / "node_modules/ycode-sandbox/native/linux").symlink_to(bench.prefix)
+    times = measure(bench, bench.tree("workspace", 200), "mcp")
+    for label, name in ("execute_command", "run"), ("read_file", "read"):
+        row = time_row(f"MCP: {label}, against the library call", times[f"{name} tool"], times[name])
+        row.target, row.missed = "+1 ms", times[f"{name} tool"] - times[name] > 0.001
+        yield row

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.crash.named import PartCommit
 from tests.crash.product import Violation, require
-from tests.crash.transactions import ClosedCommit, Commit, Undo
+from tests.crash.transactions import BulkCommit, ClosedCommit, Commit, Undo
 from tests.crash.workload import Workload
 from tests.faults.ageing import Ageing
 from tests.faults.case import Bench, Case
@@ -32,6 +32,7 @@ _BEFORE_THE_PLAN, _BEFORE_COMMIT, _AFTER_COMMIT = "os_publish_replacing", "os_se
 
 SERIES = {
     "commit": Series(Commit),
+    "bulk-commit": Series(BulkCommit),
     "closed-commit": Series(ClosedCommit),
     "part-commit": Series(PartCommit),
     "undo": Series(Undo),
