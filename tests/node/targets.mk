@@ -3,10 +3,10 @@
 TEST_TARGETS += test-node
 
 .PHONY: test-node soak-node
-test-node: package
+test-node: package-files
 	$(Q)node tests/node/run.js $(NODE_TESTS)
 
-soak-node: package
+soak-node: package-files
 	$(Q)LEAK_RUNS=10000 nice node tests/node/run.js leaks
 
 .PHONY: test-node-git
