@@ -1,5 +1,6 @@
 // A run's life cycle, from ysb.exe.
 const assert = require('node:assert/strict')
+const { execFileSync } = require('node:child_process')
 const { existsSync } = require('node:fs')
 const { join } = require('node:path')
 const { boxTest, isAlive, lingering, onlyOnWindows, shippedTree, until } = require('./box')
@@ -125,6 +126,9 @@ boxTest('a secret that appears ends the run', async box => {
 
 // Wine gives a pseudo console's first process no standard streams, so there it opens the console itself.
 boxTest('with --pty the command has a terminal', async box => {
+  // Else Wine's console would start the desktop, which would inherit the console's output and keep it open.
+  const useDesktop = ['-c', 'import ctypes; ctypes.windll.user32.GetDesktopWindow()']
+  if (shippedTree) execFileSync(join(process.execPath, '../python.exe'), useDesktop, { stdio: 'ignore' })
   box.write(
     'tty.js',
     `const fs = require('fs')

@@ -9,9 +9,11 @@ launch_objects = $(call objects,release,$(wildcard $(addprefix $(LAUNCH_SOURCES)
 FAKED_CALLS := $(shell sed -n 's/^FAKE.[A-Z]*, \([A-Za-z]*\),.*/\1/p' $(LAUNCH_SOURCES)/fakes.c)
 FAKE_OPTIONS := $(FAKED_CALLS:%=-Wl,--wrap=__imp_%)
 
+# Like the launcher, it needs the adapters beside it.
 $(LAUNCH_BUILD)/container.exe: $(call launch_objects,*_test.c fakes.c rig.c) $(call parts_of,release,launcher) \
-        $(call objects,release,$(call unit_files,tests/unit/support))
+        $(call objects,release,$(call unit_files,tests/unit/support)) | $(ADAPTERS:%=$(STAGE)/%)
 	$(call link,release,$(CRITERION) $(FAKE_OPTIONS))
+	$(Q)cp -R $(ADAPTER_STAGE) $(@D)
 
 $(LAUNCH_BUILD)/launcher.exe: $(call objects,release,$(call main_of,launcher)) $(call launch_objects,unconfined.c) \
         $(filter-out %/appcontainer.o,$(call parts_of,release,launcher))
@@ -42,5 +44,5 @@ test-container: $(LAUNCH_BUILD)/container.exe
 # Under Wine, Node can write only to a file.
 test-launch: package $(UNCONFINED_STAGE)/$(MANIFEST) $(WINDOWS_RUNTIMES)/node.exe
 	$(Q)LAUNCH_TREE=$(UNCONFINED_STAGE) SHIPPED_TREE=$(STAGE) $(WITH_WINE) wine $(WINDOWS_RUNTIMES)/node.exe \
-	    --test-reporter=spec tests/launch/run.js $(LAUNCH_TESTS) < /dev/null > $(BUILD)/launch.log 2>&1; \
+	    --test-force-exit --test-reporter=spec tests/launch/run.js $(LAUNCH_TESTS) < /dev/null > $(BUILD)/launch.log 2>&1; \
 	    status=$$?; cat $(BUILD)/launch.log; exit $$status

@@ -133,8 +133,10 @@ static void stop_input(command_streams *streams)
         CancelSynchronousIo(thread);
         over = WaitForSingleObject(thread, CANCEL_PAUSE_MS) != WAIT_TIMEOUT;
     }
-    if (over)
-        os_close(&streams->input.from);
+    if (!over)
+        return;
+    os_close(&streams->input.from);
+    os_close(&streams->input.to);
 }
 
 static void stop_unused(stream_relay *relay)

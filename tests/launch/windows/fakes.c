@@ -284,7 +284,7 @@ static JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits_as_read(void)
     JOBOBJECT_BASIC_LIMIT_INFORMATION *basic = &limits.BasicLimitInformation;
     basic->ActiveProcessLimit *= fake.lie != NO_PROCESS_LIMIT;
     limits.JobMemoryLimit *= fake.lie != NO_MEMORY_LIMIT;
-    basic->LimitFlags &= fake.lie == NO_KILL_ON_CLOSE ? ~JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE : ~0U;
+    basic->LimitFlags &= fake.lie == NO_KILL_ON_CLOSE ? ~(DWORD)JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE : ~0U;
     basic->LimitFlags |= fake.lie == BREAKAWAY_ALLOWED ? JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK : 0;
     return limits;
 }
