@@ -11,6 +11,12 @@ $(BUILD)/tools/bin/ruff:
 	$(Q)command -v micromamba >/dev/null || { echo 'Install micromamba, or give RUFF=PATH.' >&2; exit 1; }
 	$(Q)micromamba create --quiet --yes --prefix $(abspath $(BUILD)/tools) --channel conda-forge ruff
 
+ACTIONLINT ?= $(BUILD)/actionlint/bin/actionlint
+
+$(BUILD)/actionlint/bin/actionlint:
+	$(Q)command -v micromamba >/dev/null || { echo 'Install micromamba, or give ACTIONLINT=PATH.' >&2; exit 1; }
+	$(Q)micromamba create --quiet --yes --prefix $(abspath $(BUILD)/actionlint) --channel conda-forge actionlint
+
 TIDY_FLAGS := -include scripts/analyzer.h
 $(BUILD)/tidy/common/base/error.passed: TIDY_FLAGS :=
 
@@ -25,9 +31,10 @@ $(BUILD)/tidy/%.passed: %.c $(filter %.h,$(C_FILES)) $(wildcard .clang-tidy test
 	$(Q)clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) -fno-caret-diagnostics
 	$(Q)touch $@
 
-.PHONY: lint lint-format lint-tidy lint-python lint-shell lint-node format
+.PHONY: lint lint-format lint-tidy lint-python lint-shell lint-node lint-workflows format
 lint: deps-lint deps-node
-	$(Q)$(MAKE) $(JOBS) --keep-going --output-sync lint-format lint-python lint-shell lint-node lint-tidy
+	$(Q)$(MAKE) $(JOBS) --keep-going --output-sync lint-format lint-python lint-shell lint-node \
+	    lint-workflows lint-tidy
 
 lint-format:
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
@@ -35,20 +42,23 @@ lint-format:
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
 
 lint-python: $(filter $(BUILD)/%,$(RUFF))
-	$(Q)$(RUFF) check --quiet --no-cache scripts tests
-	$(Q)$(RUFF) format --quiet --no-cache --diff scripts tests
+	$(Q)$(RUFF) check --quiet --no-cache launcher scripts tests
+	$(Q)$(RUFF) format --quiet --no-cache --diff launcher scripts tests
 
 lint-shell:
 	$(Q)shellcheck $(call linted,*.sh) .ci/run
 
-SCRIPT_FOLDERS := apps host/node tests/node docs/electron-example
+lint-workflows: $(filter $(BUILD)/%,$(ACTIONLINT))
+	$(Q)$(ACTIONLINT) .github/workflows/*.yml
+
+SCRIPT_FOLDERS := apps host/node launcher/adapters tests/launch tests/node docs/electron-example
 
 lint-node: package-files
 	$(Q)$(NODE_TOOLS)/prettier --log-level warn --check $(SCRIPT_FOLDERS)
-	$(Q)$(NODE_TOOLS)/eslint host/node apps tests/node
+	$(Q)$(NODE_TOOLS)/eslint host/node apps tests/launch tests/node
 	$(Q)set -e; for project in tests/node/types/tsconfig*.json; do $(NODE_TOOLS)/tsc --project $$project; done
 
 format: $(filter $(BUILD)/%,$(RUFF)) $(NODE_MODULES)
 	$(Q)$(NODE_TOOLS)/prettier --log-level warn --write $(SCRIPT_FOLDERS)
 	$(Q)clang-format -i $(C_FILES)
-	$(Q)$(RUFF) format --quiet --no-cache scripts tests
+	$(Q)$(RUFF) format --quiet --no-cache launcher scripts tests

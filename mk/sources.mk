@@ -27,7 +27,8 @@ body_of = $(filter-out %/main.c,$(call files,$(FOLDERS_$(1)),*.c))
 # The bridge's other clients are installed as they are.
 CLIENT_FILES := $(sort $(wildcard clients/node/*.c[jt]s clients/python/*.py))
 
-PRODUCT_FILES := $(CLIENT_FILES) $(call files,$(PRODUCT_FOLDERS),*.[ch]) $(FILTER_COMPILER)
+PRODUCT_FILES := $(CLIENT_FILES) $(call files,launcher/adapters,*.*) $(call files,$(PRODUCT_FOLDERS),*.[ch]) \
+    $(FILTER_COMPILER)
 
 # Rewritten only when the list changes, so that removing a file also links again.
 $(BUILD)/generated/files.txt: FORCE

@@ -31,7 +31,8 @@ sb_error os_confine(os_role role, const os_grant *grants, size_t count)
     enum { NO_EXTENSION_POINTS = 1, NO_REMOTE_OR_LOW_IMAGES = 1 | 2, NO_CHILD_PROCESSES = 1 };
     (void)grants, (void)count;
     sb_error error = mitigate(ProcessExtensionPointDisablePolicy, NO_EXTENSION_POINTS, "extension points");
-    if (!error)
+    // A command could inherit this one, and then not start a program that it has built.
+    if (!error && role != OS_ROLE_LAUNCHER)
         error = mitigate(ProcessImageLoadPolicy, NO_REMOTE_OR_LOW_IMAGES, "foreign libraries");
     if (!error && role != OS_ROLE_LAUNCHER)
         error = mitigate(ProcessChildProcessPolicy, NO_CHILD_PROCESSES, "starting programs");
