@@ -81,9 +81,15 @@ bool git_is_index(const char *path)
     return is_at_top(path, "index");
 }
 
+bool git_is_config_name(const char *name)
+{
+    return (text_starts_with(name, "config") && strchr(".-_", name[strlen("config")])) ||
+           ends_with(name, ".config") || ends_with(name, ".inc") || strstr(name, "gitconfig");
+}
+
 bool git_is_config(const char *path)
 {
-    return is_at_top(path, "config") || is_at_top(path, "config.worktree");
+    return git_is_config_name(path_name(path)) && is_at_top(path, path_name(path));
 }
 
 bool git_is_lock(const char *path)

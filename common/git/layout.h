@@ -12,6 +12,8 @@ const char *git_inner_path(const char *path);
 // For an object, a pack or a directory on the way to them: the size of the git directory's path. Else 0.
 size_t git_store_owner(const char *path);
 bool git_is_index(const char *path);
+// By the names that people give to configurations and to the files that those include.
+bool git_is_config_name(const char *name);
 bool git_is_config(const char *path);
 bool git_is_lock(const char *path);
 // Whether a directory of this name, at the top of a git directory, is one that git makes.

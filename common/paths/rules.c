@@ -2,6 +2,7 @@
 
 #include "common/base/digest.h"
 #include "common/base/text.h"
+#include "common/git/layout.h"
 #include "common/os/names.h"
 #include "common/paths/git_credentials.h"
 #include "common/paths/path.h"
@@ -15,13 +16,13 @@ static const char secret_names[] = ".env\n.env.*\n!.env.*example\n!.env.*sample\
                                    ".ssh/\n.aws/\n.gnupg/\n.kube/\n";
 static const char suspect_names[] =
     "*.pem\n*.pub\n.npmrc\nid_*\n!id_*.*\nid_rsa*\nid_dsa*\nid_ecdsa*\nid_ed25519*\n"
-    "*_rsa\n*_dsa\n*_ecdsa\n*_ed25519\n*_key\n";
+    "*_rsa\n*_dsa\n*_ecdsa\n*_ed25519\n*_key\n.gitconfig\n.gitconfig[._-]*\n";
 static const char held_names[] = ".envrc\n.vscode\n.idea\n.devcontainer\n.devcontainer.json\n.mcp.json\n"
                                  ".claude\n.codex\n.cursor\n.gemini\n.ycode\n.husky\n";
 static const char package_names[] = "node_modules/\nsite-packages/\n";
 
 // Inside a git directory, at any depth, since submodules and worktrees nest there.
-static const char *const git_executes[] = {"hooks", "config", "config.worktree", "commondir"};
+static const char *const git_executes[] = {"hooks", "config", "commondir"};
 
 static pattern_list from_lines(sb_arena *arena, const char *lines)
 {
@@ -64,11 +65,6 @@ static bool matches(const pattern_list *list, const char *path, bool is_director
     return list->count && patterns_match(list, path, is_directory) == PATTERN_MATCHES;
 }
 
-static bool is_git_config(const char *name)
-{
-    return text_equal(name, "config") || text_equal(name, "config.worktree");
-}
-
 static rule_verdict git_verdict(rule_verdict parent, const char *path, bool is_directory)
 {
     const char *name = path_name(path);
@@ -80,10 +76,14 @@ static rule_verdict git_verdict(rule_verdict parent, const char *path, bool is_d
     const char *inside = strstr(path, ".git/");
     if (text_starts_with(inside, ".git/refs/") || text_starts_with(inside, ".git/logs/"))
         return strstr(inside, "/.git/") ? RULE_HELD : 0;
+    if (!is_directory && git_is_config_name(name))
+        return RULE_HELD | RULE_SUSPECT;
     for (size_t i = 0; i < SB_COUNT(git_executes); i++)
         if (text_equal(name, git_executes[i]))
-            return is_git_config(name) && !is_directory ? RULE_HELD | RULE_SUSPECT : RULE_HELD;
-    return 0;
+            return RULE_HELD;
+    // Where `credential.helper = store --file` is usually pointed.
+    return !is_directory && (text_equal(name, "credentials") || strstr(name, "git-credentials")) ? RULE_SECRET
+                                                                                                 : 0;
 }
 
 static rule_verdict built_in_verdict(const sb_rules *rules, const char *name, bool is_directory)
@@ -191,8 +191,9 @@ bool rules_is_secret(sb_bytes content, const char *name)
     SB_SCOPED_ARENA arena = {0};
     SB_SCOPED_BUFFER text = {0};
     name = os_fold_case(&arena, name);
-    if (is_git_config(name))
-        return git_credentials_remove(content, &text);
+    if (git_is_config_name(name) && git_credentials_remove(content, &text))
+        return true;
+    buffer_resize(&text, 0);
     // Dropping NULs also reads what was saved as UTF-16.
     uint8_t *into = buffer_reserve(&text, content.size);
     size_t kept = 0;

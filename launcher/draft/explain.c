@@ -6,6 +6,8 @@
 #include "common/paths/path.h"
 #include "launcher/draft/drafter.h"
 #include "launcher/draft/environment.h"
+#include "launcher/draft/git/second_root.h"
+#include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/toolchains.h"
 
 #include <string.h>
@@ -23,10 +25,13 @@ static SB_RESULT prepare(explainer *self, const sb_drafter *drafter, const sb_ex
     SB_TRY(site_check_workspace(site));
     SB_TRY(policy_parse(arena, site, &request->policy, &self->policy));
     self->rules = rules_build(arena, stored);
+    second_root_apply_policy(arena, site, stored, &self->rules);
     self->hooks = git_config_of_workspace(arena, site->workspace, site->workspace_path).hooks;
     self->plan.environment = environment_build(arena, request->caller_environment, self->policy.environment);
     toolchains_find(arena, site, &self->policy, request->caller_environment, &self->plan);
-    return survey_take(&self->survey, site, drafter->cache, &self->rules, rules_fingerprint(arena, stored));
+    SB_TRY(survey_take(&self->survey, site, drafter->cache, &self->rules, rules_fingerprint(arena, stored)));
+    stand_ins_choose(&self->survey, site, &self->rules);
+    return SB_OK;
 }
 
 static bool is_hidden_inside(const explainer *self, const char *path)

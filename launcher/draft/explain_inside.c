@@ -5,6 +5,7 @@
 #include "common/os/names.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
+#include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/links.h"
 #include "launcher/draft/seal.h"
 #include "launcher/draft/secrets.h"
@@ -239,6 +240,9 @@ void explain_inside(const explainer *self, const char *path, bool is_directory, 
     answer->verdict = VERDICT_HIDDEN;
     if (entry && survey_hides(dir, entry)) {
         explain_hidden(&asked, dir, entry);
+        if (!listing_is_git_config(entry) && stand_ins_find(&self->survey, path))
+            answer->reason = arena_format(self->arena, "%s; git tracks it, so a run gets the version in HEAD",
+                                          answer->reason);
         return;
     }
     if (verdict & RULE_HIDDEN && blame_hiding_name(&asked))

@@ -1,15 +1,15 @@
 // The little that the drafter reads of git's configuration. Git itself is never run outside a sandbox.
 #pragma once
 
-#include "common/os/dir.h"
+#include "common/store/site.h"
 
 typedef struct {
-    const char *identity; // a configuration with only their name and address; "" if they have none
+    const char *config; // for a run: their name and address, and a few harmless preferences
     bool signs;
 } git_caller;
 
 // It reads the caller's home, so call it before confinement.
-git_caller git_config_of_caller(sb_arena *arena, const char *home);
+git_caller git_config_of_caller(sb_site *site);
 
 typedef struct {
     const char *hooks; // the workspace path that core.hooksPath names, or NULL

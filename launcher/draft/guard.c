@@ -5,6 +5,7 @@
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "launcher/draft/drafter.h"
+#include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/limits.h"
 
 #include <limits.h>
@@ -39,7 +40,7 @@ static const char *new_secret(const sb_survey *first, const sb_survey *now)
     SB_EACH(path, now->hidden) {
         survey_dir *dir;
         const listed_entry *entry = survey_locate(first, *path, &dir);
-        if (!survey_hides(dir, entry) &&
+        if (!survey_hides(dir, entry) && !stand_ins_hide_lock(first, *path) &&
             !text_starts_with(path_below(GIT_DIR, *path) ?: *path, PATH_RESERVED_PREFIX))
             return *path;
     }

@@ -34,7 +34,7 @@ static SB_RESULT set_up(int argc, char **argv)
     drafter.layer = layer_examine(drafter.drafts);
     tree_cross_mounts();
     git_root_join(&drafter.site);
-    drafter.git = git_config_of_caller(&drafter.site.arena, drafter.site.home);
+    drafter.git = git_config_of_caller(&drafter.site);
     os_grant grants[] = {{drafter.site.workspace, false},
                          {drafter.site.git_root.dir, false},
                          {drafter.drafts, true},

@@ -9,6 +9,7 @@
 #include "launcher/draft/drafter.h"
 #include "launcher/draft/environment.h"
 #include "launcher/draft/git/second_root.h"
+#include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/named/named.h"
 #include "launcher/draft/seal.h"
 #include "launcher/draft/toolchains.h"
@@ -166,10 +167,10 @@ static sb_view_plan describe_view(const sb_call *call, const open_run *run, cons
     sb_view_plan plan = {
         .workspace_id = site->workspace_id,
         .owner = request->owner,
-        .hidden = run->survey.hidden,
+        .hidden = stand_ins_hide_locks(call->arena, &run->survey),
         .host_hidden = policy->stored.host_hidden,
         .host_exposed = policy->stored.host_exposed,
-        .git_config = drafter->git.identity,
+        .git_config = drafter->git.config,
         .stand_ins = run->survey.stand_in_block,
         .git_root = second_root_is_shown(site, run) ? site->git_root.path : "",
         .git_root_id = site->git_root.id,

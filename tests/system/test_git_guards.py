@@ -44,3 +44,39 @@ def test_commits_go_unsigned_and_the_result_says_so(repository):
     repository.shell("git config commit.gpgsign true")
     report = repository.report("git commit -q --allow-empty -m inside")
     assert report["notes"] == ["git commits made in this run are not signed"]
+
+
+def test_a_run_has_the_callers_name_and_preferences_and_nothing_else(box):
+    box.write(
+        {
+            "../home/.gitconfig": '[user]\nname = A \\"B\\"\nemail = home@x\n[include]\npath = more\n'
+            f'[includeIf "gitdir:{box.root}/project/"]\npath = ~/work\n'
+            '[includeIf "gitdir:other/"]\npath = no\n',
+            "../home/more": "[init]\ndefaultBranch = trunk\n[credential]\nhelper = store\n",
+            "../home/work": "[user]\nemail = work@x",
+            "../home/no": "[user]\nemail = other@x\n",
+        }
+    )
+    script = "git config user.name; git config user.email; git branch --show-current"
+    assert box.output(f"git init -q; {script}; ! git config credential.helper") == 'A "B"\nwork@x\ntrunk\n'
+    assert box.shell(f"git init -q; {script}") == 'A "B"\nwork@x\ntrunk\n'
+
+
+def test_git_does_not_collect_garbage_by_itself(repository):
+    repository.shell("git config gc.autoPackLimit 1; git config gc.autoDetach false")
+    pack = "git commit -q --allow-empty -m $n; git repack -q"
+    report = repository.report(f"for n in 1 2; do {pack}; done; git commit -q --allow-empty -m 3")
+    assert ".git/packed-refs" not in {change["path"] for change in report["changes"]}
+
+
+def test_credentials_beside_the_configuration_are_hidden_too(repository):
+    setting = f"[http]\n\textraHeader = {TOKEN}\n"
+    repository.write(dict.fromkeys([".git/config.local", ".git/config.lock", ".gitconfig.mine"], setting))
+    repository.write({".git/credentials": f"https://me:{TOKEN}@example.invalid\n"})
+    assert repository.output(f"cat .git/config.local; ! grep -r {TOKEN} .") == "[http]\n"
+
+
+def test_the_next_version_of_the_configuration_neither_shows_nor_ends_a_run(repository):
+    repository.shell(f"git config http.extraHeader {TOKEN}")
+    with repository.paused(":", "sleep 0.3; test ! -e .git/config.lock"):
+        repository.shell("cp .git/config .git/config.lock")

@@ -6,8 +6,8 @@ import pytest
 from support import systems
 from support.repositories import FIRST_COMMIT, TOKEN, introduce, paths
 
-TRACKED = r"""mkdir -p deep/er .aws/in; echo default > .env; printf '\0\1' > deep/er/a.p12; chmod +x deep/er/a.p12
-echo region > .aws/in/config; ln -s shared .env.link; echo shared > shared"""
+TRACKED = r"""mkdir -p deep/er .aws/in; echo default > .env; printf '\0\1' > deep/er/a.p12
+chmod +x deep/er/a.p12; echo region > .aws/in/config; ln -s shared .env.link; echo shared > shared"""
 EDITS = f"for f in .env deep/er/a.p12 .aws/in/config .aws/new .env.new shared; do echo {TOKEN} >> $f; done"
 
 
@@ -31,6 +31,7 @@ def test_a_run_sees_the_head_version(repository, storing):
     )
     assert repository.output(script) == "default\nregion\nshared\nin\n291\n"
     assert repository.drafts() == []
+    assert "version in HEAD" in repository.json("explain", ".aws/in/config")["reason"]
 
 
 def test_a_change_is_committed_only_while_the_real_file_is_that_version(repository):

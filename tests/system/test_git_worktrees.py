@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from support import systems, trees
+from support.interrupt import SWAP, killed_at
 from support.repositories import FIRST_COMMIT, TOKEN, fsck, introduce, paths, subjects
 
 COMMIT = "echo 1 >> d/f; git commit -qam inside"
@@ -53,7 +54,8 @@ def test_a_policy_can_hide_the_second_root(side):
     [
         "echo 'gitdir: ../project/.git' > .git",
         "echo 'gitdir: ../project/.git/worktrees/side' > .git",
-        "mkdir own; echo 'gitdir: own' > .git; echo $PWD/.git > own/gitdir; echo ../../project/.git > own/commondir",
+        "mkdir own; echo 'gitdir: own' > .git; echo $PWD/.git > own/gitdir; "
+        "echo ../../project/.git > own/commondir",
         "mkdir ../own; echo 'gitdir: ../own' > .git; echo $PWD/.git > ../own/gitdir; "
         "echo ../project/.git > ../own/commondir",
     ],
@@ -150,3 +152,17 @@ def test_the_repository_may_be_on_another_file_system(box, other_file_system):
     assert subjects(box) == ["first"]
     fsck(box)
     assert box.shell(f"find . {other_file_system} -name '.ycode-sandbox-*'") == ""
+
+
+@pytest.mark.parametrize("far", [False, True])
+def test_a_killed_commit_is_rolled_back_in_both_roots(side, far, request):
+    if far:
+        side.state_home = request.getfixturevalue("other_file_system")
+    before = side.tree(), trees.snapshot(side.main)
+    side.draft(COMMIT)
+    assert killed_at(side, SWAP, 6, "commit")
+    assert trees.snapshot(side.main) != before[1]
+    side.ysb("maintain", "recover")
+    assert (side.tree(), trees.snapshot(side.main)) == before
+    side.commit()
+    assert subjects(side) == ["inside", "first"]

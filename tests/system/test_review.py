@@ -164,8 +164,8 @@ def test_a_diff_names_what_a_patch_cannot_hold(box):
 
 def test_stat_counts_as_git_does(repository):
     repository.shell("seq 50 > old; seq 9 > gone; echo 1 > tool; git add -A; git commit -qm more")
-    script = rf"sed -i '2d; 9s/$/x/' d/f; mv old new; echo 1 >> new; rm gone; printf '\0' > bin; chmod +x tool; {BUILD}"
-    repository.draft(script)
+    script = r"sed -i '2d; 9s/$/x/' d/f; mv old new; echo 1 >> new; rm gone; printf '\0' > bin"
+    repository.draft(f"{script}; chmod +x tool; {BUILD}")
     assert repository.ysb("diff", "--stat").stdout == (
         " bin        | binary, 0 bytes to 1 byte (new)\n"
         " d/f        | 3 +--\n"

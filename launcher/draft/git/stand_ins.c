@@ -59,7 +59,8 @@ static void add_config(chooser *self, const char *path)
     if (!load_real(self, path, &status, &config))
         return;
     git_credentials_remove(buffer_bytes(&config), &clean);
-    add(self, (stand_in){path, OS_FILE, status.mode, buffer_bytes(&clean)});
+    if (clean.size != config.size)
+        add(self, (stand_in){path, OS_FILE, status.mode, buffer_bytes(&clean)});
 }
 
 // The index knows such a file by the size that it has with its carriage returns.
@@ -195,7 +196,8 @@ static void choose_in(chooser *self, head_trees *head, const survey_dir *dir)
     bool may_be_tracked = false;
     for (size_t i = 0; i < dir->listing->count; i++) {
         const listed_entry *entry = &dir->listing->entries[i];
-        if (dir->hidden[i] && listing_is_git_config(entry))
+        if (dir->hidden[i] && listing_is_git_config(entry) &&
+            !strstr(listing_name(dir->listing, entry), ".lock"))
             add_config(self,
                        path_join(arena, secrets_path_of(arena, dir), listing_name(dir->listing, entry)));
         may_be_tracked |= dir->hidden[i] && may_have_stand_in(self, entry);
@@ -268,4 +270,22 @@ sb_error stand_in_is_unchanged(const stand_in *shown, os_dir dir, const sb_file_
     *same = *same && bytes_equal(shown->content,
                                  after->kind == OS_FILE ? buffer_bytes(&content) : bytes_of(after->target));
     return SB_OK;
+}
+
+sb_texts stand_ins_hide_locks(sb_arena *arena, const sb_survey *survey)
+{
+    sb_texts hidden = {survey->hidden.items, survey->hidden.count};
+    SB_EACH(each, survey->stand_ins) {
+        const char *lock = git_is_config(each->path) ? arena_format(arena, "%s.lock", each->path) : NULL;
+        if (lock && !texts_include(survey->hidden, lock))
+            SB_PUSH(arena, &hidden, lock);
+    }
+    return hidden;
+}
+
+bool stand_ins_hide_lock(const sb_survey *survey, const char *path)
+{
+    SB_SCOPED_ARENA arena = {0};
+    const char *locked = git_is_lock(path) ? arena_copy(&arena, path, strlen(path) - strlen(".lock")) : "";
+    return git_is_config(locked) && stand_ins_find(survey, locked);
 }

@@ -11,3 +11,8 @@ const stand_in *stand_ins_find(const sb_survey *survey, const char *path);
 sb_file_state stand_in_state(sb_arena *arena, const stand_in *shown);
 // Whether the file or symlink of that name, whose state is `after`, is still the stand-in.
 SB_RESULT stand_in_is_unchanged(const stand_in *shown, os_dir dir, const sb_file_state *after, bool *same);
+
+// Git writes a configuration's next version, credentials and all, into its lock file. So that name is hidden
+// before it exists. The first gives all that a view has to hide, and the second tells of one path.
+sb_texts stand_ins_hide_locks(sb_arena *arena, const sb_survey *survey);
+bool stand_ins_hide_lock(const sb_survey *survey, const char *path);

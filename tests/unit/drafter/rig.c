@@ -21,7 +21,7 @@ void rig_begin(void)
     ASSERT_OK(site_area(&drafter.site, AREA_DRAFTS, &drafter.drafts));
     ASSERT_OK(site_area(&drafter.site, AREA_CACHE, &drafter.cache));
     drafter.layer.mounts = OS_NONE;
-    drafter.git = git_config_of_caller(&drafter.site.arena, drafter.site.home);
+    drafter.git = git_config_of_caller(&drafter.site);
 }
 
 void rig_end(void)
