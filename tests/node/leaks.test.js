@@ -63,7 +63,7 @@ async function holdings(box) {
     counts: {
       processes: box.roles().length,
       descriptors: fs.readdirSync('/proc/self/fd').length,
-      tables: roles.map(({ pid }) => field(pid, 'FDSize')).sort(),
+      theirs: roles.reduce((sum, { pid }) => sum + fs.readdirSync(`/proc/${pid}/fd`).length, 0),
       mounts: fs.readFileSync('/proc/self/mountinfo', 'utf8').includes(box.root),
       drafts: box.draftDirectories().length,
     },
