@@ -86,7 +86,10 @@ function entriesOf(bytes) {
   let at = 0
   for (let end; (end = bytes.indexOf(0, at)) >= 0; at = end + 1) {
     /** @type {Entry} */
-    const entry = { name: bytes.toString('utf8', at + 1, end), kind: bytes[at] === 0x64 ? 'directory' : 'file' }
+    const entry = {
+      name: bytes.toString('utf8', at + 1, end),
+      kind: bytes[at] === 0x64 ? 'directory' : 'file',
+    }
     if (entry.name.includes('\ufffd') && !Buffer.from(entry.name).equals(bytes.subarray(at + 1, end)))
       entry.nameBytes = Buffer.from(bytes.subarray(at + 1, end))
     entries.push(entry)
@@ -103,7 +106,11 @@ class Calls {
   /** @param {string} operation @param {import('./frames.cjs').Fields} args @returns {Request} */
   request(operation, args) {
     const id = randomUUID()
-    const frame = encode('bridge_request', { version: 1, request_id: id, operation, args }, this.limits.request_bytes)
+    const frame = encode(
+      'bridge_request',
+      { version: 1, request_id: id, operation, args },
+      this.limits.request_bytes,
+    )
     if (frame) return { id, frame }
     throw new BridgeError('limit', 'the path is too long for limits.bridgeRequestBytes', { state: 'denied' })
   }
@@ -126,16 +133,26 @@ class Calls {
     const content = head.length === wanted ? head : Buffer.allocUnsafe(wanted)
     if (content !== head) head.copy(content)
     const { chunk_bytes: step, concurrent } = this.limits
-    for (let at = offset + head.length; at < end; ) {
+    for (let at = offset + head.length; at < end;) {
       const requests = []
       for (let next = at; next < end && requests.length < concurrent; next += step) {
         const into = content.subarray(next - offset, next - offset + step)
-        requests.push({ ...this.request('readChunk', { snapshot: first.snapshot, offset: next, length: into.length }), into })
+        requests.push({
+          ...this.request('readChunk', { snapshot: first.snapshot, offset: next, length: into.length }),
+          into,
+        })
       }
       for (const reply of yield requests) {
         const { snapshot, digest, offset: from = 0, data = NOTHING } = succeeded(reply)
-        if (snapshot !== first.snapshot || digest !== first.digest || from !== at || data.length !== Math.min(step, end - at))
-          throw new BridgeError('damaged', 'a chunk is not the one that was asked for', { requestId: reply.request_id })
+        if (
+          snapshot !== first.snapshot ||
+          digest !== first.digest ||
+          from !== at ||
+          data.length !== Math.min(step, end - at)
+        )
+          throw new BridgeError('damaged', 'a chunk is not the one that was asked for', {
+            requestId: reply.request_id,
+          })
         at += data.length
       }
     }
@@ -145,11 +162,16 @@ class Calls {
 
   /** @param {Path} path @param {BufferEncoding | Range & { encoding?: BufferEncoding | null }} [options] @returns {Call<Buffer | string>} */
   *readFile(path, options) {
-    const { offset, length, encoding } = typeof options === 'string' ? { encoding: options, offset: 0, length: undefined } : (options ?? {})
+    const { offset, length, encoding } =
+      typeof options === 'string' ? { encoding: options, offset: 0, length: undefined } : (options ?? {})
     checkCount('offset', offset)
     checkCount('length', length)
     // On the wire a length of 0 is all the rest.
-    const first = yield* this.ask('readFile', { path: bytesOf(path), offset, length: length === 0 ? 1 : length })
+    const first = yield* this.ask('readFile', {
+      path: bytesOf(path),
+      offset,
+      length: length === 0 ? 1 : length,
+    })
     const content = yield* this.gather(first, { offset, length }, first.data)
     return encoding ? content.toString(encoding) : content
   }

@@ -18,15 +18,22 @@ const { Decoder } = require('./frames.cjs')
 function address() {
   const found = process.env.YCODE_SANDBOX_BRIDGE_ADDRESS
   if (found) return found
-  throw new BridgeError('no-bridge', 'YCODE_SANDBOX_BRIDGE_ADDRESS is not set', { remedy: 'Start the run with --bridge workspace-read, and pass that variable on.' })
+  throw new BridgeError('no-bridge', 'YCODE_SANDBOX_BRIDGE_ADDRESS is not set', {
+    remedy: 'Start the run with --bridge workspace-read, and pass that variable on.',
+  })
 }
 
-const unreachable = () => new BridgeError('no-bridge', 'the bridge is not there, or has too many connections already')
+const unreachable = () =>
+  new BridgeError('no-bridge', 'the bridge is not there, or has too many connections already')
 const closed = () => new BridgeError('channel-closed', 'the connection to the bridge is closed')
 
 /** It may have succeeded all the same. @param {string} id @returns {Reply} */
 function lostReply(id) {
-  return /** @type {Reply} */ ({ request_id: id, code: 'channel-closed', message: 'the bridge went away before it answered' })
+  return /** @type {Reply} */ ({
+    request_id: id,
+    code: 'channel-closed',
+    message: 'the bridge went away before it answered',
+  })
 }
 
 /** A named pipe is busy while other clients have taken each of its waiting instances. @param {string} path */
@@ -48,8 +55,14 @@ function openBlocking() {
     return { fd, close: () => fs.closeSync(fd) }
   }
   // Node has no blocking connect, but connects to a Unix socket before it returns. Paused, it reads nothing.
-  const socket = net.connect(path).pause().unref().on('error', () => {})
-  const handle = /** @type {{ _handle: { fd: number, setBlocking(on: boolean): void } }} */ (/** @type {unknown} */ (socket))._handle
+  const socket = net
+    .connect(path)
+    .pause()
+    .unref()
+    .on('error', () => {})
+  const handle = /** @type {{ _handle: { fd: number, setBlocking(on: boolean): void } }} */ (
+    /** @type {unknown} */ (socket)
+  )._handle
   handle.setBlocking(true)
   return { fd: handle.fd, close: () => socket.destroy() }
 }
@@ -211,7 +224,8 @@ class Workspace {
   #send(job) {
     job.replies = []
     job.missing = job.requests.length
-    if (!this.#unsent.length) process.nextTick(() => this.#socket.write(Buffer.concat(this.#unsent.splice(0))))
+    if (!this.#unsent.length)
+      process.nextTick(() => this.#socket.write(Buffer.concat(this.#unsent.splice(0))))
     job.requests.forEach((request, index) => {
       this.#asked.set(request.id, [job, index, request])
       this.#unsent.push(request.frame)
@@ -233,7 +247,11 @@ class Workspace {
       if (named) this.lastRequestId = null
       if (this.#closed) throw closed()
       if (named && this.#queued.length >= most)
-        throw new BridgeError('limit', `more than limits.bridgeClientQueue calls are waiting, which is ${most}`, { state: 'denied' })
+        throw new BridgeError(
+          'limit',
+          `more than limits.bridgeClientQueue calls are waiting, which is ${most}`,
+          { state: 'denied' },
+        )
       const first = call.next()
       if (first.done) return resolve(first.value)
       if (named) this.lastRequestId = first.value[0]?.id ?? null

@@ -14,7 +14,10 @@ function pack(out, at, value) {
   if (at + 9 > out.length) return Infinity
   if (typeof value === 'boolean') return out.writeUInt8(value ? 0xc3 : 0xc2, at)
   if (typeof value === 'number')
-    return out.writeUInt32BE(value >>> 0, out.writeUInt32BE(Math.floor(value / 2 ** 32), out.writeUInt8(0xcf, at)))
+    return out.writeUInt32BE(
+      value >>> 0,
+      out.writeUInt32BE(Math.floor(value / 2 ** 32), out.writeUInt8(0xcf, at)),
+    )
   if (typeof value === 'string') {
     out[at++] = 0xd9
     out[at++] = value.length
@@ -101,7 +104,9 @@ class Decoder {
   #number(size, signed = false) {
     if (size === 8) return this.#number(4, signed) * 2 ** 32 + this.#number(4)
     this.#at += size
-    return signed ? this.#bytes.readIntBE(this.#at - size, size) : this.#bytes.readUIntBE(this.#at - size, size)
+    return signed
+      ? this.#bytes.readIntBE(this.#at - size, size)
+      : this.#bytes.readUIntBE(this.#at - size, size)
   }
 
   /** @returns {Fields[string]} */

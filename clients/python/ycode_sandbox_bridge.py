@@ -82,7 +82,7 @@ _CLASSES: dict[int, type[BridgeError]] = {
 def _error(
     code: str, message: str, state: str = "failed", request_id: str | None = None, remedy: str = ""
 ) -> BridgeError:
-    number = _ERRNO.get(code) or getattr(errno, code, errno.EIO)
+    number = int(_ERRNO.get(code, getattr(errno, code, errno.EIO)))
     error = _CLASSES.get(number, BridgeError)(number, message)
     error.code, error.state, error.request_id, error.remedy = code, state, request_id, remedy
     return error

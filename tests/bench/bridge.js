@@ -11,12 +11,18 @@ async function ours() {
 
 async function theirs() {
   const peer = createRequire(`${peers}/`)
-  const client = new (peer('@modelcontextprotocol/sdk/client/index.js').Client)({ name: 'bench', version: '1' })
+  const client = new (peer('@modelcontextprotocol/sdk/client/index.js').Client)({
+    name: 'bench',
+    version: '1',
+  })
   const args = [`${peers}/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js`, workspace]
   const { StdioClientTransport } = peer('@modelcontextprotocol/sdk/client/stdio.js')
   await client.connect(new StdioClientTransport({ command: process.execPath, args, stderr: 'ignore' }))
   const read = async name => {
-    const result = await client.callTool({ name: 'read_text_file', arguments: { path: `${workspace}/${name}` } })
+    const result = await client.callTool({
+      name: 'read_text_file',
+      arguments: { path: `${workspace}/${name}` },
+    })
     return result.content[0].text
   }
   return { read, close: () => client.close() }

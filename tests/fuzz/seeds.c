@@ -64,6 +64,25 @@ static void save_frames(void)
     }
 }
 
+static void save_bridge_requests(void)
+{
+    const char *token = "0000000000000000";
+    const sb_bridge_request requests[] = {
+        {.operation = BRIDGE_READ_FILE, .args = {bytes_of("a"), .length = 40, .keep = true}},
+        {.operation = BRIDGE_READ_CHUNK, .args = {.snapshot = token, .offset = 16, .length = 9}},
+        {.operation = BRIDGE_READ_FILE, .args.path = bytes_of("a")},
+        {.operation = BRIDGE_RELEASE, .args.snapshot = token},
+        {.operation = BRIDGE_READDIR},
+        {.operation = BRIDGE_STAT, .args.path = bytes_of(".env")},
+        {.operation = BRIDGE_QUERY, .args.request_id = "00000000-0000-4000-8000-000000000000"},
+    };
+    for (size_t i = 0; i < SB_COUNT(requests); i++) {
+        const char *id = arena_format(&arena, "00000000-0000-4000-8000-%012zu", i);
+        add(4, SB_MESSAGE(&(sb_bridge_request){BRIDGE_VERSION, id, requests[i].operation, requests[i].args}));
+    }
+    save("requests");
+}
+
 static void save_change_set(void)
 {
     const char *paths[] = {"a", "a/.b", "a/c/..d"};
@@ -96,6 +115,10 @@ int main(int argc, char **argv)
     directory = argv[2];
     if (text_equal(argv[1], "frames")) {
         save_frames();
+        return 0;
+    }
+    if (text_equal(argv[1], "bridge")) {
+        save_bridge_requests();
         return 0;
     }
     save_raw_header();

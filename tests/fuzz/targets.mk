@@ -14,6 +14,7 @@ $(BUILD)/fuzz/bin/%: $(call objects,fuzz,tests/fuzz/%_fuzz.c tests/fuzz/stored.c
 	$(call link,fuzz,-fsanitize=fuzzer)
 
 $(BUILD)/fuzz/bin/journal: $(call parts_of,fuzz,journald)
+$(BUILD)/fuzz/bin/bridge: $(call objects,fuzz,launcher/run/bridge_relay.c) $(call parts_of,fuzz,fsreader)
 
 $(BUILD)/fuzz/write-seeds: $(call objects,fuzz,tests/fuzz/seeds.c) $(BUILD)/fuzz/libcommon.a
 	$(call link,fuzz,)
