@@ -17,6 +17,12 @@ $(BUILD)/actionlint/bin/actionlint:
 	$(Q)command -v micromamba >/dev/null || { echo 'Install micromamba, or give ACTIONLINT=PATH.' >&2; exit 1; }
 	$(Q)micromamba create --quiet --yes --prefix $(abspath $(BUILD)/actionlint) --channel conda-forge actionlint
 
+MYPY ?= $(BUILD)/tools/mypy/bin/mypy
+
+$(BUILD)/tools/mypy/bin/mypy: | $(filter $(BUILD)/%,$(RUFF))
+	$(Q)command -v micromamba >/dev/null || { echo 'Install micromamba, or give MYPY=PATH.' >&2; exit 1; }
+	$(Q)micromamba create --quiet --yes --prefix $(abspath $(BUILD)/tools/mypy) --channel conda-forge mypy
+
 TIDY_FLAGS := -include scripts/analyzer.h
 $(BUILD)/tidy/common/base/error.passed: TIDY_FLAGS :=
 
@@ -41,7 +47,8 @@ lint-format:
 
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
 
-lint-python: $(filter $(BUILD)/%,$(RUFF))
+lint-python: $(filter $(BUILD)/%,$(RUFF) $(MYPY))
+	$(Q)$(MYPY) --strict --no-error-summary --cache-dir $(BUILD)/mypy clients/python
 	$(Q)$(RUFF) check --quiet --no-cache launcher scripts tests
 	$(Q)$(RUFF) format --quiet --no-cache --diff launcher scripts tests
 
@@ -51,12 +58,12 @@ lint-shell:
 lint-workflows: $(filter $(BUILD)/%,$(ACTIONLINT))
 	$(Q)$(ACTIONLINT) .github/workflows/*.yml
 
-SCRIPT_FOLDERS := apps host/node launcher/adapters tests/launch tests/node docs/electron-example
+SCRIPT_FOLDERS := clients/node apps host/node launcher/adapters tests/launch tests/node docs/electron-example
 
 lint-node: package-files
 	$(Q)$(NODE_TOOLS)/prettier --log-level warn --check $(SCRIPT_FOLDERS)
 	$(Q)$(NODE_TOOLS)/eslint host/node apps tests/launch tests/node
-	$(Q)set -e; for project in tests/node/types/tsconfig*.json; do $(NODE_TOOLS)/tsc --project $$project; done
+	$(Q)set -e; for project in clients/node tests/node/types/tsconfig*.json; do $(NODE_TOOLS)/tsc --project $$project; done
 
 format: $(filter $(BUILD)/%,$(RUFF)) $(NODE_MODULES)
 	$(Q)$(NODE_TOOLS)/prettier --log-level warn --write $(SCRIPT_FOLDERS)

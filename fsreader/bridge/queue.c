@@ -57,7 +57,7 @@ static SB_RESULT finish(bridge_queue *queue, bridge_operation **link, sb_error e
         operation->reply = bridge_failure(kept->request_id, state, error);
         kept->bytes = 0;
     }
-    if (state == OPERATION_DENIED && error->code != SB_LIMIT)
+    if (error && state == OPERATION_DENIED && error->code != SB_LIMIT)
         refusals_add(&queue->reads.refusals, &queue->reads.view, kept->path, error);
     add_reply(queue, operation->client, &operation->reply);
     error = record(queue, operation, state, error);
@@ -182,6 +182,12 @@ static bool can_go_on(const bridge_queue *queue, const bridge_operation *operati
             (operation->releases_seen != queue->reads.snapshots.releases || now > operation->deadline));
 }
 
+// With two groups in turn, one is read while the other is flushed and its clients ask again.
+static bool is_worth_a_flush(const bridge_queue *queue)
+{
+    return !queue->flushing.count && queue->gathering.count * 2 >= queue->reads.limits.concurrent;
+}
+
 static SB_RESULT start_flush(bridge_queue *queue)
 {
     if (queue->flushing.count || !queue->gathering.count)
@@ -211,7 +217,8 @@ sb_error queue_advance(bridge_queue *queue, int64_t *due)
     snapshots_expire(&queue->reads.snapshots, began - idle);
     SB_TRY(admit(queue));
     int64_t now = began;
-    for (bridge_operation **link = &queue->waiting; *link && now - began < TURN; now = os_elapsed()) {
+    for (bridge_operation **link = &queue->waiting; *link && now - began < TURN && !is_worth_a_flush(queue);
+         now = os_elapsed()) {
         bool goes = can_go_on(queue, *link, now);
         sb_error error = goes ? perform(queue, *link) : SB_OK;
         if (goes && !(*link)->waits)

@@ -115,10 +115,10 @@ sb_error lookup_find(read_view *view, sb_bytes path, found_entry *found)
 sb_error lookup_confirm(const read_view *view, found_entry *found, const os_status *opened)
 {
     const sb_site *site = view->site;
-    const char *real;
+    const char *real = path_join(&found->arena, site->workspace_path, found->path);
     os_status named = {OS_ABSENT};
-    sb_error error =
-        os_resolve(&found->arena, path_join(&found->arena, site->workspace_path, found->path), &real);
+    // Where the kernel can refuse links, a path that was opened as it is stored is its own final name.
+    sb_error error = os_has_symlinks ? SB_OK : os_resolve(&found->arena, real, &real);
     SB_TRY(error_unless(error ? error : os_status_at(site->workspace, real, &named), SB_NOT_FOUND));
     const char *final = named.kind == OS_ABSENT ? NULL : path_below(site->workspace_path, real);
     if (!final || named.inode != opened->inode || named.device != opened->device ||

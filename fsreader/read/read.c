@@ -69,7 +69,6 @@ static SB_RESULT load(found_entry *found, read_limit limit, sb_buffer *content)
     size_t got;
     SB_TRY(os_open_file(found->parent, found->name, &file, before));
     SB_TRY(os_hold_off_writers(file, &held));
-    SB_TRY(os_status_of(file, before));
     SB_TRY(tool_path_check_kind(found->path, before));
     if (before->size > limit.most)
         return read_over_limit(found->path, "bytes", limit);
