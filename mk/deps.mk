@@ -3,7 +3,7 @@
 NODE_MODULES := node_modules/.package-lock.json
 
 BUILD_PACKAGES := $(if $(EXE),cross,build)
-TEST_PACKAGES := $(if $(EXE),wine,test)
+TEST_PACKAGES := $(if $(EXE),build wine,test)
 
 .PHONY: deps
 deps:

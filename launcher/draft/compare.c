@@ -377,7 +377,7 @@ static SB_RESULT step(walk *self)
         return error_remedy(
             error_new(SB_LIMIT, "the run's changes were dropped: a path is over %d bytes long", SB_PATH_MAX),
             "Make the command nest directories less deeply.");
-    if (!text_starts_with(entry->name, PATH_RESERVED_PREFIX))
+    if (!path_name_is_reserved(entry->name))
         return compare_entry(self, entry, parent_path);
     here->keeps |= survey_find(here->old, entry->name) != NULL;
     if (entry->kind != OS_ABSENT)

@@ -3,6 +3,8 @@
 # Goes before a command that runs `wine`.
 WITH_WINE := sh scripts/windows/wine.sh $(BUILD)/wine
 LIBCRITERION := $(WINDOWS_LIBRARIES)/lib/libcriterion.a
+# What tests/unit/support/windows stands in for
+CRITERION += -Wl,--wrap=errors_release,--wrap=NtQueryVolumeInformationFile
 
 # The object of a file that includes Criterion's headers
 $(BUILD)/release/tests/%.o: tests/%.c mk/flags.mk | $(BUILD)/toolchain-found $(LIBCRITERION)
@@ -26,7 +28,7 @@ $(BUILD)/release/unit/$(1).exe: \
         $(call objects,release,$(call unit_files,tests/unit/$(1)) $(call unit_files,tests/unit/support)) \
         $(call objects,release,$(call body_of,$(PEER_$(1)))) \
         $(call parts_of,release,$(filter-out common,$(patsubst host,ysb,$(1))))
-	$$(call link,release,$$(CRITERION) -Xlinker --wrap=errors_release)
+	$$(call link,release,$$(CRITERION))
 
 .PHONY: unit-$(1)
 unit-$(1): $(BUILD)/release/unit/$(1).exe

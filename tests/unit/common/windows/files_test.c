@@ -3,8 +3,10 @@
 #include "common/os/volume.h"
 #include "common/os/windows/native.h"
 #include "common/paths/path.h"
+#include "common/store/site.h"
 #include "common/store/tree.h"
 #include "tests/unit/support/fixture.h"
+#include "tests/unit/support/windows/volumes.h"
 
 #include <sddl.h>
 #include <string.h>
@@ -57,6 +59,31 @@ Test(files, device_paths_and_streams_are_refused_before_they_are_opened)
                         os_open_root(fixture_absolute("a::$INDEX_ALLOCATION"), &opened));
     ASSERT_FAILS_SAYING(SB_DENIED, "dot", os_make_private_root(fixture_absolute("new/state./a")));
     cr_expect_eq(fixture_status("new").kind, OS_ABSENT);
+}
+
+static SB_RESULT open_site(const char *state, const char *workspace)
+{
+    static sb_site site;
+    char *argv[] = {"role", (char *)fixture_absolute(state), (char *)workspace,
+                    (char *)fixture_absolute("home")};
+    return site_open(SB_COUNT(argv), argv, &site);
+}
+
+Test(files, a_volume_that_is_not_local_ntfs_is_refused_and_nothing_is_made)
+{
+    const char *cases[][2] = {
+        {"exFAT", "exFAT, not local NTFS"}, {"ReFS", "ReFS"}, {"NTFS", "a network drive"}};
+    fixture_mkdir("w");
+    fixture_mkdir("there");
+    for (size_t i = 0; i < SB_COUNT(cases); i++) {
+        volumes_pretend(cases[i][0], i == 2);
+        ASSERT_FAILS_SAYING(SB_WORKSPACE, cases[i][1], open_site("new/state", fixture_absolute("w")));
+        ASSERT_FAILS_SAYING(SB_STATE_ROOT, cases[i][1], open_site("new/state", ""));
+        ASSERT_FAILS_SAYING(SB_STATE_ROOT, cases[i][1], open_site("there", ""));
+        cr_expect(fixture_status("new").kind == OS_ABSENT && !os_is_durable(fixture_dir));
+    }
+    volumes_pretend("NTFS", false);
+    ASSERT_OK(open_site("new/state", fixture_absolute("w")));
 }
 
 Test(files, a_listing_is_whole_sorted_and_fresh)
