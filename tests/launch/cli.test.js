@@ -146,6 +146,13 @@ boxTest('with --pty the command has a terminal', async box => {
   assert.equal(box.read('typed-yes'), '')
 })
 
+boxTest('a policy that asks for network is refused', async box => {
+  const [policy, marker] = ['policy.json', 'ran'].map(name => join(box.root, name))
+  box.write(policy, JSON.stringify({ network: { allowedDomains: ['example.invalid'] } }))
+  const { code, report } = await box.run(['--policy', policy, '--', 'cmd', '/c', `echo > "${marker}"`])
+  assert.deepEqual([code, report.error.code, existsSync(marker)], [125, 'policy', false])
+})
+
 boxTest('explain knows the installed toolchains', async box => {
   const { stdout } = await box.ysb(['explain', '--json', process.execPath])
   assert.match(stdout, /"rule": ?"(toolchain|system)"/)

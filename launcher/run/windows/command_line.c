@@ -63,7 +63,8 @@ static void add_words(sb_buffer *line, sb_texts argv, size_t first, size_t end)
 static void add_for_cmd(sb_buffer *line, sb_texts argv)
 {
     size_t option = 1;
-    while (option < argv.count && _stricmp(argv.items[option], "/c") && _stricmp(argv.items[option], "/k"))
+    while (option < argv.count && _stricmp(argv.items[option], "/c") != 0 &&
+           _stricmp(argv.items[option], "/k") != 0)
         option++;
     add_words(line, argv, 1, option);
     if (option == argv.count)

@@ -67,8 +67,8 @@ static SB_RESULT obey(sb_sandbox *sandbox, sb_channel *host)
     SB_SCOPED_ARENA arena = {0};
     sb_message message;
     SB_TRY(channel_receive(host, &arena, SB_ALLOWED(cancel_run_schema, resize_run_schema), &message));
-    const sb_resize_run *size = SB_AS(resize_run, message);
-    if (size) {
+    if (message.schema == resize_run_schema()) {
+        const sb_resize_run *size = message.body;
         streams_resize(&sandbox->streams, size->rows, size->columns);
         return SB_OK;
     }

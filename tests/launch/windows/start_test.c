@@ -10,7 +10,7 @@ static void assert_in_order(sb_texts expected)
     size_t found = 0;
     SB_EACH(call, fake.calls)
         found += found < expected.count && text_equal(*call, expected.items[found]);
-    cr_assert_eq(found, expected.count, "%s is missing or out of order", expected.items[found]);
+    cr_assert_eq(found, expected.count, "only the first %zu came in order", found);
 }
 
 Test(start, is_suspended_then_checked_then_resumed)
@@ -126,7 +126,7 @@ Test(start, hears_of_a_limit_that_was_reached)
 
 Test(start, is_refused_without_two_free_letters)
 {
-    for (char letter = 'D'; letter < 'Z'; letter++)
+    for (int letter = 'D'; letter < 'Z'; letter++)
         SB_PUSH(&fixture_arena, &fake.drives,
                 (fake_pair){arena_format(&fixture_arena, "%c:", letter), "taken"});
     ASSERT_FAILS_SAYING(SB_BUSY, "drive letter", rig_start());
