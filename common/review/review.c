@@ -17,10 +17,12 @@ review_note *review_changes(sb_arena *arena, const sb_site *site, draft_files *f
 sb_change_info review_describe(const sb_change *change, const review_note *note)
 {
     sb_change_info info = change_describe(change);
-    if (note->partner)
-        *(info.op == OP_CREATE ? &info.renamed_from : &info.renamed_to) = note->partner->path;
-    if (info.renamed_from)
+    if (note->partner && info.op == OP_CREATE) {
+        info.renamed_from = note->partner->path;
         info.old_mode = note->partner->before.mode;
+    } else if (note->partner) {
+        info.renamed_to = note->partner->path;
+    }
     info.similarity = note->similarity;
     info.fold = note->fold;
     info.fold_summary = note->fold_summary;

@@ -58,12 +58,11 @@ void git_prune_changes(const sb_site *site, open_run *run, seal_remarks *remarks
     change_list *changes = &run->draft.changes;
     bool *dropped = SB_NEW(&arena, bool, changes->count);
     const char *subtree = NULL;
-    for (size_t i = 0; i < changes->count; i++) {
-        const sb_change *change = &changes->items[i];
+    SB_EACH(change, *changes) {
         bool below = subtree && path_below(subtree, change->path);
         seal_tally *tally =
             below || !git_inner_path(change->path) ? NULL : reason_to_drop(site, changes, change, remarks);
-        dropped[i] = below || tally;
+        dropped[change - changes->items] = below || tally;
         if (tally && !tally->count++)
             tally->first = change->path;
         subtree = tally ? change->path : subtree;
@@ -72,9 +71,9 @@ void git_prune_changes(const sb_site *site, open_run *run, seal_remarks *remarks
     if (shelf && shelf->after.kind == OS_ABSENT)
         dropped[shelf - changes->items] = true;
     size_t kept = 0;
-    for (size_t i = 0; i < changes->count; i++)
-        if (!dropped[i])
-            changes->items[kept++] = changes->items[i];
+    SB_EACH(change, *changes)
+        if (!dropped[change - changes->items])
+            changes->items[kept++] = *change;
     changes->count = kept;
 }
 
