@@ -168,10 +168,12 @@ bool git_restores_credentials(const pass_entry *entry)
     return entry->change && entry->change->stand_in && git_is_config(entry->op.path);
 }
 
-sb_error git_stage_config(pass_worker *worker, const pass_entry *entry, os_file edited, os_file *staged)
+sb_error git_stage_config(pass_worker *worker, const pass_entry *entry, os_file *staged)
 {
+    OS_SCOPED os_file edited = OS_NONE;
     SB_SCOPED_BUFFER real = {0}, draft = {0}, whole = {0};
     os_dir parent;
+    SB_TRY(draft_open_new(&worker->files, entry->change, &edited));
     SB_TRY(lost_race(worker->pass, entry, cursor_parent(&worker->workspace, entry->op.path, &parent)));
     SB_TRY(lost_race(worker->pass, entry,
                      content_load(parent, path_name(entry->op.path), SB_STAND_IN_MAX, &real)));

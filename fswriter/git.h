@@ -17,4 +17,4 @@ SB_RESULT git_check_locks(const sb_pass *pass);
 
 bool git_restores_credentials(const pass_entry *entry);
 // Fills the entry's slot with the run's configuration and the real one's credentials.
-SB_RESULT git_stage_config(pass_worker *worker, const pass_entry *entry, os_file edited, os_file *staged);
+SB_RESULT git_stage_config(pass_worker *worker, const pass_entry *entry, os_file *staged);

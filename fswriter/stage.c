@@ -66,6 +66,8 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
     const char *name = entry->change ? path_name(entry->op.path) : kept.text;
     os_dir dir = pass->source;
     os_status status;
+    if (git_restores_credentials(entry))
+        return git_stage_config(worker, entry, staged);
     // A draft that lives on must share no file with the workspace.
     if (entry->change && (pass->keeps_draft || entry->change->version)) {
         SB_TRY(draft_open_new(&worker->files, entry->change, source));
@@ -78,8 +80,6 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
         return error_wrap(unreadable, unreadable->code, "its copy of %s", entry->op.path);
     if (entry->change)
         SB_TRY(draft_check_file(pass->draft->dir, entry->change, &status));
-    if (git_restores_credentials(entry))
-        return git_stage_config(worker, entry, *source, staged);
     if (status.links == 1 && (!entry->change || pass->links_all || status.size >= DRAFT_LINK_MIN)) {
         sb_error error = os_add_name(dir, name, slots_of(pass, &entry->op), slot.text);
         *linked = !error;

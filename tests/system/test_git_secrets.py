@@ -142,3 +142,12 @@ def test_head_is_found_in_a_large_pack_with_long_offsets(box):
         rm -rf ?? pack/*; mv ../pack-* pack"""
     )
     assert box.output("cat .env") == "default\n"
+
+
+@pytest.mark.parametrize(("run", "commit"), [(["--draft", "work"], []), ([], ["--except", "new"])])
+def test_a_draft_that_lasts_keeps_the_credentials_too(repository, run, commit):
+    repository.shell(f"git remote add o https://me:{TOKEN}@x.invalid/r")
+    before = repository.read(".git/config")
+    repository.run("git config a.b c; touch new", *run)
+    repository.commit("--allow-held", *commit)
+    assert repository.read(".git/config") == before + "[a]\n\tb = c\n"
