@@ -118,6 +118,27 @@ def test_showing_a_parent_shows_neither_the_real_workspace_nor_the_state_root(bo
         box.run(f"cd {box.root}; ! {script}")
 
 
+def test_a_cache_is_read_only_or_starts_empty(box):
+    trees.write(box.home, {".cargo/registry/crate": "old", "moved/wheel": "old"})
+    box.variables["UV_CACHE_DIR"] = str(box.home / "moved")
+    script = 'cat ~/.cargo/registry/crate; ! touch ~/.cargo/registry/crate; echo " ${UV_CACHE_DIR-unset}"'
+    assert box.output(script) == "old unset\n"
+
+
+@pytest.mark.root
+def test_root_gets_no_more(box):
+    """As in a container, whose /proc is partly covered."""
+    box.under = ["unshare", "--mount", "sh", "-ec", 'mount --bind -o ro /proc/sys /proc/sys; exec "$@"', "sh"]
+    trees.write(box.root, {"shown/file": "1"})
+    attempts = ["cat /etc/shadow", f"chmod 0 {box.root}/shown/file", f"chown 1 {box.root}/shown/file"]
+    script = "".join(f"if {each} > /dev/null; then echo '{each}'; fi; " for each in attempts)
+    script += (
+        "ls /etc | grep -x passwd; cat /etc/passwd > a; grep -E '^Cap(Prm|Eff)' /proc/self/status | cut -f2"
+    )
+    assert box.output(script, "--allow-read", box.root / "shown").split() == ["passwd", "0" * 16, "0" * 16]
+    assert box.report("true")["isolation"]["namespaces"] == []
+
+
 def test_its_own_files_can_be_changed_in_every_way(box):
     box.write({"a": "123"})
     program = """

@@ -9,6 +9,9 @@
 #include "common/store/tree.h"
 #include "launcher/draft/copy/steps.h"
 
+// What watching costs, in looks at a file.
+enum { LOOKS_FOR_A_START = 2000, LOOKS_FOR_A_WATCH = 5 };
+
 static void forget(sb_copy *copy)
 {
     os_close(&copy->view);
@@ -43,18 +46,21 @@ static SB_RESULT clear_out(const sb_copy *copy)
 
 // Processes of a killed run may still be dying in there. They keep the old directories, and the names are
 // free.
-static SB_RESULT throw_away(sb_copy *copy)
+static SB_RESULT set_aside(sb_copy *copy)
 {
     SB_SCOPED_ARENA arena = {0};
     os_entries entries;
     forget(copy);
     SB_TRY(os_list(&arena, copy->dir, &entries));
-    SB_EACH(entry, entries) {
-        const char *aside = id_new(&arena);
-        SB_TRY(os_publish_no_replace(copy->dir, entry->name, copy->dir, aside));
-        sb_ignore(tree_remove(copy->dir, aside));
-    }
+    SB_EACH(entry, entries)
+        SB_TRY(os_publish_no_replace(copy->dir, entry->name, copy->dir, id_new(&arena)));
     return SB_OK;
+}
+
+static void throw_away(sb_copy *copy)
+{
+    sb_ignore(set_aside(copy));
+    sb_ignore(clear_out(copy));
 }
 
 // Whatever changes in the view from here on gets a later time than any that the index has.
@@ -66,13 +72,22 @@ static SB_RESULT stamp(sb_copy *copy)
     return copy->index.altered ? os_stamp(file, copy->filled, &copy->filled) : SB_OK;
 }
 
+// Then watching each directory costs less than looking at each file after one run.
+static bool has_many_files(const sb_survey *survey)
+{
+    size_t entries = 0;
+    SB_EACH(dir, survey->dirs)
+        entries += (*dir)->listing->count;
+    return entries > LOOKS_FOR_A_START + survey->dirs.count * LOOKS_FOR_A_WATCH;
+}
+
 static SB_RESULT bring_up_to_date(sb_copy *copy, const copy_source *source)
 {
     copy->leavings = (typeof(copy->leavings)){0};
     copy->whole = false;
     if (copy->watch != OS_NONE)
         reports_take(copy);
-    else if (source->lasting)
+    else if (source->lasting || has_many_files(source->survey))
         sb_ignore(os_watch_begin(&copy->watch));
     if (!source->edition || source->edition != copy->edition || copy->has_shared_files || copy->anywhere) {
         SB_TRY(copy_shape(copy, source));
@@ -88,7 +103,7 @@ static SB_RESULT bring_up_to_date(sb_copy *copy, const copy_source *source)
 
 static SB_RESULT start_afresh(sb_copy *copy, const copy_source *source)
 {
-    SB_TRY(throw_away(copy));
+    SB_TRY(set_aside(copy));
     SB_TRY(os_make_dir(copy->dir, copy->name));
     SB_TRY(os_open_beneath(copy->dir, copy->name, &copy->view));
     SB_TRY(layer_admit_runs(copy->path, copy->view, copy->view, false));
@@ -144,8 +159,14 @@ sb_error copy_fill(copy_store *store, const copy_source *source, sb_copy **fille
     sb_copy *copy = *filled;
     if (copy->view != OS_NONE && !bring_up_to_date(copy, source))
         return SB_OK;
-    sb_ignore(copies_expire(&arena, store->cache, false, &(expired_copies){0}));
+    // The old goes last unless its room is needed: ext4 is slow to create files just after many were removed.
     sb_error error = start_afresh(copy, source);
+    if (error)
+        throw_away(copy);
+    sb_ignore(clear_out(copy));
+    sb_ignore(copies_expire(&arena, store->cache, false, &(expired_copies){0}));
+    if (error_is(error, SB_NO_SPACE))
+        error = start_afresh(copy, source);
     if (error_is(error, SB_NO_SPACE))
         error =
             error_remedy(error, "Free some disk space, or give --state-root a directory on a larger disk.");
@@ -165,7 +186,7 @@ void copy_release(copy_store *store, sb_copy **released)
         return;
     if (!copy->whole || clear_out(copy) || index_put_back(copy->dir, &copy->index)) {
         if (copy->view != OS_NONE)
-            sb_ignore(throw_away(copy));
+            throw_away(copy);
         drop(copy);
         return;
     }

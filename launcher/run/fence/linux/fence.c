@@ -169,6 +169,21 @@ static const char *moved(sb_arena *arena, const char *variable, const char *from
     return arena_text(arena, buffer_text(&result));
 }
 
+// Without it, the tool starts an empty cache in the private home.
+static bool names_missing_cache(const sb_fence *fence, const sb_view_plan *plan, const char *variable)
+{
+    SB_SCOPED_ARENA arena = {0};
+    size_t size = strcspn(variable, "=");
+    const char *name = arena_copy(&arena, variable, size);
+    if (!variable[size] || variable[size + 1] != '/' ||
+        (!strcasestr(name, "cache") && !text_equal(name, "PNPM_HOME")))
+        return false;
+    SB_EACH(cache, plan->caches)
+        if (path_below(variable + size + 1, *cache) && !texts_include(fence->rules.shown, *cache))
+            return true;
+    return false;
+}
+
 void fence_aim(const sb_fence *fence, sb_view_plan *plan)
 {
     sb_site *site = fence->order->site;
@@ -177,7 +192,8 @@ void fence_aim(const sb_fence *fence, sb_view_plan *plan)
     const char *inside = path_below(site->workspace_path, plan->directory);
     plan->directory = path_join(arena, plan->copy, inside ? inside : "");
     SB_EACH(variable, plan->environment)
-        if (!text_starts_with(*variable, "HOME=") && !text_starts_with(*variable, "TMPDIR="))
+        if (!text_starts_with(*variable, "HOME=") && !text_starts_with(*variable, "TMPDIR=") &&
+            !names_missing_cache(fence, plan, *variable))
             SB_PUSH(arena, &environment, moved(arena, *variable, site->workspace_path, plan->copy));
     SB_PUSH(arena, &environment, arena_format(arena, "HOME=%s", fence->home));
     SB_PUSH(arena, &environment, arena_format(arena, "TMPDIR=%s", fence->temporary));

@@ -60,14 +60,30 @@ static SB_RESULT find_masks(sb_site *site, const sb_view_plan *plan, sb_texts li
     return SB_OK;
 }
 
-static bool hides_something_in(const fence_rules *rules, size_t count, const char *path)
+static bool is_inside(const char *directory, const char *path)
 {
-    for (size_t i = 0; i < count; i++) {
-        const char *below = path_below(path, rules->masks.items[i]);
-        if (below && *below)
+    const char *below = path_below(directory, path);
+    return below && *below;
+}
+
+static bool hides_something_in(const fence_rules *rules, const char *path)
+{
+    SB_EACH(mask, rules->masks)
+        if (is_inside(path, *mask))
             return true;
-    }
     return false;
+}
+
+// The right to list a directory reaches all below it.
+static bool may_be_listed(const ruling *self, const char *path)
+{
+    for (size_t i = 0; i < self->private_masks; i++) {
+        const char *mask = self->rules->masks.items[i];
+        os_status status;
+        if (is_inside(path, mask) && (os_status_at(AT_FDCWD, mask, &status) || status.kind != OS_FILE))
+            return false;
+    }
+    return true;
 }
 
 // Adds to `pending` each entry that is not hidden itself.
@@ -88,10 +104,7 @@ static SB_RESULT split(const ruling *self, const char *path, sb_texts *pending)
         if (entry->kind != OS_SYMLINK && !texts_include(rules->masks, inner))
             SB_PUSH(arena, pending, inner);
     }
-    // The right to list a directory reaches all below it.
-    return hides_something_in(rules, self->private_masks, path)
-               ? SB_OK
-               : landlock_allow(&rules->set, dir, true, LANDLOCK_LIST);
+    return may_be_listed(self, path) ? landlock_allow(&rules->set, dir, true, LANDLOCK_LIST) : SB_OK;
 }
 
 static SB_RESULT allow_around_masks(const ruling *self, const char *real)
@@ -100,9 +113,8 @@ static SB_RESULT allow_around_masks(const ruling *self, const char *real)
     SB_PUSH(&self->site->arena, &pending, real);
     while (pending.count) {
         const char *path = pending.items[--pending.count];
-        SB_TRY(hides_something_in(self->rules, self->rules->masks.count, path)
-                   ? split(self, path, &pending)
-                   : allow_if_there(self->rules, path, LANDLOCK_RUN));
+        SB_TRY(hides_something_in(self->rules, path) ? split(self, path, &pending)
+                                                     : allow_if_there(self->rules, path, LANDLOCK_RUN));
     }
     return SB_OK;
 }
