@@ -1,3 +1,4 @@
+#include "common/base/text.h"
 #include "common/os/system.h"
 #include "fswriter/git.h"
 #include "fswriter/phases.h"
@@ -120,11 +121,22 @@ static void drop_passing(sb_pass *pass)
     pass->entries.count = kept;
 }
 
+// Slots are on the workspace's own file system, and a swap cannot leave that.
+static SB_RESULT explain_submount(sb_error error)
+{
+    if (!error_is(error, SB_CROSS_DEVICE) || !error->operation || !text_equal(error->operation, "open"))
+        return error;
+    return error_remedy(
+        error_new(SB_CROSS_DEVICE, "%s is on another file system, which is mounted in the workspace",
+                  error->path),
+        "Commit the rest with --except, or run the command with --workspace set to that file system.");
+}
+
 sb_error pass_run(sb_pass *pass)
 {
     SB_TRY(git_use_root(pass->session, pass->record.git_root));
     pass->record.local_slots = slots_must_be_local(pass);
-    sb_error error = attempt(pass);
+    sb_error error = explain_submount(attempt(pass));
     if (!error_is(error, SB_CROSS_DEVICE) || pass->record.local_slots ||
         pass->session->last.step != STEP_SETTLED)
         return error;
@@ -133,5 +145,5 @@ sb_error pass_run(sb_pass *pass)
     slots_close(pass);
     pass->opened = false;
     pass->record.local_slots = true;
-    return attempt(pass);
+    return explain_submount(attempt(pass));
 }

@@ -245,6 +245,7 @@ static SB_RESULT seal_named(const sb_call *call, open_run *run, const sb_run_res
         error = draft_damaged(&run->named->draft, seal(&drafter->site, run));
     if (!error)
         error = named_accumulate(run, &reply);
+    view_let_go(call->role, run);
     if (run->guard.verdict.code)
         sb_ignore(SB_SEND(call->peer, &run->guard.verdict));
     if (!error)
@@ -271,6 +272,7 @@ sb_error drafter_seal(const sb_call *call)
     sb_error error = view_collect(run, result);
     if (!error)
         error = seal(&drafter->site, run);
+    view_let_go(drafter, run);
     if (run->guard.verdict.code)
         SB_TRY(SB_SEND(call->peer, &run->guard.verdict));
     SB_TRY(error);

@@ -60,3 +60,10 @@ sb_error view_collect(open_run *run, const sb_run_result *result)
         copy_lend(run->copy);
     return SB_OK;
 }
+
+// The next command line may start as soon as it has the reply, and would make a second copy.
+void view_let_go(sb_drafter *drafter, open_run *run)
+{
+    if (!drafter->lasting)
+        copy_release(&drafter->copies, &run->copy);
+}

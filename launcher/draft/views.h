@@ -10,3 +10,5 @@ SB_RESULT view_furnish(sb_drafter *drafter, open_run *run, open_run *spare, copy
                        sb_view_plan *plan);
 // Before sealing: makes the draft's content hold all that the run changed.
 SB_RESULT view_collect(open_run *run, const sb_run_result *result);
+// After sealing, and before the reply.
+void view_let_go(sb_drafter *drafter, open_run *run);

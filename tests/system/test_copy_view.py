@@ -6,6 +6,7 @@ import signal
 
 import pytest
 from support import systems, trees
+from support.box import PYTHON
 from support.lane import Lane
 
 # Reading first makes the page writable at once, and then a tmpfs does not note the write.
@@ -38,6 +39,21 @@ def test_the_main_job(box):
     box.round_trip(
         "echo 7 > a; mv d f; rm -r gone kind; mkdir -m 700 kind; ln -s a link; touch same; > f/new"
     )
+
+
+def test_a_change_in_the_submount_refuses_the_commit_and_says_how_to_go_on(box):
+    box.draft("echo 1 > mnt/kept; echo 1 > a")
+    error = box.refused("cross-device", "commit", code=1)
+    assert "mnt is on another file system" in error["message"] and "--except" in error["remedy"]
+    box.commit("--except", "mnt")
+    assert (box.read("a"), (box.root / "volume/kept").read_text()) == ("1\n", "mounted\n")
+
+
+def test_runs_in_a_row_share_one_copy(box):
+    box.write({f"d/{number}": "" for number in range(3000)})
+    script = 'for n in 1 2 3 4; do "$0" run --discard -- touch d/$n 2> /dev/null; done'
+    box.finish(box.spawn([*box.under, "sh", "-ec", script, box.prefix / "bin/ysb"]))
+    assert len(copies(box)) == 1
 
 
 def test_a_secret_outlives_the_removal_of_its_parent(box):
@@ -129,6 +145,28 @@ def test_a_state_root_that_keeps_neither_attributes_nor_exact_times(box, kind):
     command = ["sh", "-c", script, box.prefix / "bin/ysb", WRITE_THROUGH_A_MAPPING, box.root / "report"]
     assert box.finish(box.spawn([*under, *command])).stdout == box.read("a") == "2"
     assert json.loads((box.root / "report").read_text())["isolation"]["view"] == "copy"
+
+
+def test_blocks_cannot_be_exchanged_behind_the_ctime(box):
+    box.write({"a": "1"})
+    program = """
+import errno, fcntl
+try:
+    fcntl.ioctl(open("a", "r+"), 0xC028660F, bytes(40))  # EXT4_IOC_MOVE_EXT, with no donor
+except OSError as error:
+    print(errno.errorcode[error.errno])
+"""
+    if box.finish(box.spawn([PYTHON, "-c", program])).stdout == "ENOTTY\n":
+        pytest.skip("needs ext4")
+    assert box.python(program) == "ENOTTY\n"
+
+
+def test_a_copy_is_not_kept_unless_the_launcher_saw_the_run_end(box):
+    lane = Lane(box)
+    plan = lane.plan(argv=["true"])
+    assert len(copies(box)) == 1
+    lane.drafter.ask("seal_draft", {"result": {"run_id": plan["run_id"]}})
+    assert not copies(box)
 
 
 def test_a_lasting_host_sees_each_change_on_both_sides(box):

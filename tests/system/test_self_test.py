@@ -124,7 +124,8 @@ COVERED_SETTINGS = "mount -t tmpfs none /proc/sys/kernel"
 def test_apparmors_restriction(box):
     script = f"{COVERED_SETTINGS}; echo 1 > /proc/sys/kernel/apparmor_restrict_unprivileged_userns"
     remedy = failure(box, "sandbox", "apparmor", under=in_own_namespace(script))["remedy"]
-    assert "apparmor_restrict_unprivileged_userns" in remedy and str(box.component("{drafter,launcher}")) in remedy
+    assert "apparmor_restrict_unprivileged_userns" in remedy
+    assert str(box.component("{drafter,launcher}")) in remedy
 
 
 def test_a_container(box):

@@ -184,7 +184,10 @@ def test_its_own_servers_work_over_ipv6(box):
         socket.create_server(("::1", 0), family=socket.AF_INET6).close()
     except OSError:
         pytest.skip("needs IPv6 on the loopback interface")
-    calls = 'talk(socket.AF_INET6, ("::", 0), "::1"); talk(socket.AF_INET6, ("::", 0), "127.0.0.1", socket.AF_INET)'
+    calls = """
+talk(socket.AF_INET6, ("::", 0), "::1")
+talk(socket.AF_INET6, ("::", 0), "127.0.0.1", socket.AF_INET)
+"""
     assert box.python(SERVERS + calls) == "++"
 
 

@@ -141,7 +141,7 @@ static const stand_in *stand_in_for(shaping *self, const merge *here, const char
 static wish surveyed_wish(shaping *self, const merge *here, const char *name, const listed_entry *listed)
 {
     const survey_dir *dir = here->wish.surveyed;
-    bool shown = !survey_hides(dir, listed) || stand_in_for(self, here, name);
+    bool shown = listed && (!survey_hides(dir, listed) || stand_in_for(self, here, name));
     const survey_dir *inner = shown ? survey_child(dir, listed) : NULL;
     return (wish){.path = path_join(&self->made.arena, here->wish.path, name),
                   .surveyed = inner,
