@@ -1,5 +1,6 @@
 #include "common/base/digest.h"
 #include "common/git/layout.h"
+#include "common/os/system.h"
 #include "common/store/checkpoints.h"
 #include "common/store/draft_files.h"
 #include "launcher/draft/limits.h"
@@ -55,40 +56,68 @@ static SB_RESULT create(named_draft *named, const open_run *run)
     return draft_read(&named->arena, draft, true);
 }
 
+// What has to be on the disk before the checkpoint that names it.
+typedef struct {
+    os_dir draft;
+    os_dir incoming;
+    change_list files;
+    bool has_baselines;
+} arrivals;
+
+enum { FLUSH_DRAFT, FLUSH_BASELINES, FLUSH_INCOMING, FLUSH_FILES, FLUSHES };
+
 // The run's own directory stays, since its launcher may still have that open.
-static SB_RESULT take_files(const named_draft *named, open_run *run, change_list files)
+static SB_RESULT take_files(open_run *run, uint64_t checkpoint, arrivals *arrived)
 {
-    OS_SCOPED os_dir content = OS_NONE, incoming = OS_NONE;
-    const sb_draft *draft = &named->draft;
-    stored_name name = incoming_name(draft->checkpoints.count);
-    sb_texts tops = changes_children(&run->arena, files, "");
-    SB_TRY(tree_remove(draft->dir, name.text));
-    SB_TRY(os_make_dir(draft->dir, name.text));
-    SB_TRY(os_open_beneath(draft->dir, name.text, &incoming));
+    OS_SCOPED os_dir content = OS_NONE;
+    stored_name name = incoming_name(checkpoint);
+    sb_texts tops = changes_children(&run->arena, arrived->files, "");
+    SB_TRY(tree_remove(arrived->draft, name.text));
+    SB_TRY(os_make_dir(arrived->draft, name.text));
+    SB_TRY(os_open_beneath(arrived->draft, name.text, &arrived->incoming));
     SB_TRY(os_open_beneath(run->draft.dir, DRAFT_CONTENT, &content));
     SB_EACH(top, tops)
-        SB_TRY(move_tree(content, *top, incoming));
-    SB_TRY(drafter_flush_files(incoming, files));
-    return os_flush(incoming);
+        SB_TRY(move_tree(content, *top, arrived->incoming));
+    return SB_OK;
+}
+
+static SB_RESULT flush_one(const arrivals *arrived, size_t which)
+{
+    if (which == FLUSH_DRAFT)
+        return os_flush(arrived->draft);
+    if (which == FLUSH_BASELINES)
+        return arrived->has_baselines ? draft_flush_baselines(arrived->draft) : SB_OK;
+    if (!arrived->files.count)
+        return SB_OK;
+    return which == FLUSH_INCOMING ? os_flush(arrived->incoming)
+                                   : drafter_flush_files(arrived->incoming, arrived->files);
+}
+
+static SB_RESULT flush_some(void *arrived, size_t first, size_t end)
+{
+    for (size_t which = first; which < end; which++)
+        SB_TRY(flush_one(arrived, which));
+    return SB_OK;
 }
 
 static SB_RESULT secure(const named_draft *named, open_run *run)
 {
-    change_list files = {0};
-    bool has_baselines = false;
+    uint64_t checkpoint = named->draft.checkpoints.count;
+    arrivals arrived = {named->draft.dir, OS_NONE};
     for (size_t i = 0; i < run->draft.changes.count; i++) {
         sb_change *change = &run->draft.changes.items[i];
-        has_baselines |= change->baseline_end && !change_find(run->earlier, change->path);
+        arrived.has_baselines |= change->baseline_end && !change_find(run->earlier, change->path);
         if (change->after.kind != OS_FILE || change->version)
             continue;
-        change->version = version_of(named->draft.checkpoints.count, i);
-        SB_PUSH(&run->arena, &files, *change);
+        change->version = version_of(checkpoint, i);
+        SB_PUSH(&run->arena, &arrived.files, *change);
     }
-    if (files.count)
-        SB_TRY(take_files(named, run, files));
-    if (has_baselines)
-        SB_TRY(draft_flush_baselines(named->draft.dir));
-    return files.count || has_baselines || !run->earlier.count ? os_flush(named->draft.dir) : SB_OK;
+    sb_error error = arrived.files.count ? take_files(run, checkpoint, &arrived) : SB_OK;
+    // Together, so that the disk is waited for once.
+    if (!error && (arrived.files.count || arrived.has_baselines || !run->earlier.count))
+        error = os_parallel(FLUSHES, FLUSHES, 1, flush_some, &arrived);
+    os_close(&arrived.incoming);
+    return error;
 }
 
 static SB_RESULT add(named_draft *named, open_run *run)
