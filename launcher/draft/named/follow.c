@@ -184,7 +184,6 @@ static SB_RESULT bring_in_line(follower *self, sb_arena *arena, const char *path
 {
     change_list changes = self->draft->changes;
     const sb_change *change = earlier_find(changes, path);
-    // A copy asks only for files. Where case is ignored, clearing one name could take another's file.
     if (!self->mountable)
         return change && change->after.kind == OS_FILE ? place(self, path, change) : SB_OK;
     if (self->cleared && path_below(self->cleared, path))
@@ -207,6 +206,26 @@ static SB_RESULT bring_in_line(follower *self, sb_arena *arena, const char *path
     return SB_OK;
 }
 
+// A copy asks only for files, but where case is ignored a directory that is left over is in the way of its
+// new spelling. Only empty ones go, since there one name could also take another's files.
+static void prune(follower *self, change_refs altered)
+{
+    for (size_t i = altered.count; i-- > 0;) {
+        SB_SCOPED_ARENA arena = {0};
+        const char *path = altered.items[i]->path;
+        const sb_change *change = earlier_find(self->draft->changes, path);
+        if (change && (change->after.kind == OS_FILE || change->after.kind == OS_DIRECTORY))
+            continue;
+        for (os_dir parent; *path; path = path_parent(&arena, path)) {
+            os_status status;
+            if (cursor_status(&self->content, path, &parent, &status) || status.kind == OS_FILE ||
+                (status.kind != OS_ABSENT && os_remove(parent, path_name(path), status.kind)))
+                break;
+        }
+    }
+    cursor_release(&self->content);
+}
+
 static SB_RESULT follow(follower *self, size_t first, size_t last)
 {
     SB_SCOPED_ARENA arena = {0};
@@ -214,6 +233,8 @@ static SB_RESULT follow(follower *self, size_t first, size_t last)
     for (size_t number = first; number <= last; number++)
         SB_TRY(clear_the_way(self, number));
     change_refs altered = checkpoints_altered(&arena, self->draft, first, last);
+    if (!self->mountable)
+        prune(self, altered);
     SB_EACH(change, altered)
         SB_TRY(bring_in_line(self, &arena, (*change)->path));
     cursor_release(&self->incoming);
