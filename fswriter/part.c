@@ -36,8 +36,9 @@ static wanted_hunk *find(const chooser *self, const char *id, int (*order)(const
 
 static void want(chooser *self, sb_texts ids)
 {
-    SB_EACH(id, ids)
-        SB_PUSH(self->arena, &self->wanted, (wanted_hunk){*id});
+    self->wanted.items = SB_NEW(self->arena, wanted_hunk, ids.count);
+    for (size_t i = 0; i < ids.count; i++)
+        self->wanted.items[i].id = ids.items[i];
     qsort(self->wanted.items, ids.count, sizeof(wanted_hunk), by_id);
     self->wanted.count = 1;
     for (size_t i = 1; i < ids.count; i++)
