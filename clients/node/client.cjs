@@ -38,11 +38,16 @@ function lostReply(id) {
 
 /** A named pipe is busy while other clients have taken each of its waiting instances. @param {string} path */
 function openPipe(path) {
-  for (const deadline = Date.now() + 5000; ; Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1)) {
+  for (
+    const deadline = Date.now() + 5000;
+    ;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1)
+  ) {
     try {
       return fs.openSync(path, 'r+')
     } catch (error) {
-      if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EBUSY' || Date.now() > deadline) throw unreachable()
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EBUSY' || Date.now() > deadline)
+        throw unreachable()
     }
   }
 }

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import builds, commits, copies, drafts, history, page, runs, streams, warm
+from . import bridge, builds, commits, copies, drafts, history, page, runs, streams, warm
 from .report import HEADING
 from .workbench import CommandFailed, Workbench
 
@@ -26,6 +26,7 @@ BENCHMARKS = {
     "mcp": warm.through_mcp,
     "npm-install": builds.npm_install,
     "stdout": streams.through_stdout,
+    "bridge": bridge.reads,
     "commit": commits.thousand_files,
     "commit-many": commits.ten_thousand_files,
     "new-file": commits.new_large_file,

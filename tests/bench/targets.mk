@@ -24,6 +24,12 @@ $(BUILD)/bench/warm.js: tests/bench/warm.js dist/manifest.linux.json dist/mcp/ma
 
 BENCH_TOOLS += $(BUILD)/bench/warm.js
 
+$(BUILD)/bench/bridge.js: tests/bench/bridge.js
+	$(call step,COPY)
+	$(Q)cp $< $@
+
+BENCH_TOOLS += $(BUILD)/bench/bridge.js
+
 .PHONY: bench
 bench: deps-bench deps-node
 	$(Q)$(MAKE) $(JOBS) stage $(BENCH_TOOLS)

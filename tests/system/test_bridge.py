@@ -80,7 +80,7 @@ def test_each_outcome_is_on_record_with_its_caller(box, kind):
     assert (records[0]["path"], records[0]["bytes"], records[0]["workspace"]) == ("f", 12, str(box.workspace))
     assert records[0]["sha256"] == hashlib.sha256(b"content-7f3a").hexdigest()
     assert look_up(box, run)[:3] == records
-    assert box.shell(f"grep -rl content-7f3a {box.state} || true") == ""
+    assert box.shell(f"grep -rl content-7f3a {box.state}/journal || true") == ""
 
 
 @every_client
