@@ -11,17 +11,19 @@ WITHOUT_NAMESPACES = ["bwrap", "--unshare-user", "--disable-userns", "--dev-bind
 def kept_copy(bench):
     workspace, mirror = bench.tree("workspace", 50_000), bench.fresh("mirror")
     # Both start through bubblewrap, so that both pay for it.
-    run = [*WITHOUT_NAMESPACES, *bench.ysb(workspace, "run", "--", "true")]
+    runs = []
     rsync = [*WITHOUT_NAMESPACES, "rsync", "-a", f"{workspace}/", mirror]
 
     def first():
-        bench.fresh("state")
+        """In a new state root: removing the last one would slow the disk down."""
+        run = [*WITHOUT_NAMESPACES, *bench.ysb(workspace, "run", "--", "true", state=f"state{len(runs)}")]
+        runs.append(run)
         os.sync()
         return {"first": bench.time(run), "second": bench.time(run)}
 
     bench.time(rsync)
-    times = bench.medians(3, first) | bench.medians(
-        10, lambda: {"later": bench.time(run)}, lambda: {"rsync": bench.time(rsync)}
+    times = bench.medians(2, first) | bench.medians(
+        10, lambda: {"later": bench.time(runs[-1])}, lambda: {"rsync": bench.time(rsync)}
     )
     yield time_row("Copy: second run, 50,000 files, against the first", times["second"], times["first"], 0.1)
     yield time_row("  against rsync -a finding nothing to do", times["later"], times["rsync"], 1)

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from support import systems, trees
-from support.lane import Lane
+from support.lane import Lane, Role
 
 SERVERS = """
 import socket, threading
@@ -225,3 +225,16 @@ def test_a_cancel_reaches_the_command(box):
     process.send_signal(signal.SIGTERM)
     assert process.stdout.readline() == b"told\n"
     box.finish(process, 3)
+
+
+def test_a_lasting_host_looks_at_no_file_while_nothing_changes(box):
+    box.write({f"d/file{number}": "" for number in range(20)})
+    trace = box.root / "trace"
+    tracer = [*box.under, "strace", "-fqqq", "-e", "trace=statx", "-o", trace]
+    lane = Lane(box, Role(box, "drafter", under=tracer))
+    looks = []
+    for _ in range(5):
+        lane.prepare()
+        lane.output("true")
+        looks.append(trace.read_text().count('"file7"'))
+    assert 0 < looks[1] == looks[-1]
