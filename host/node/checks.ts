@@ -74,3 +74,10 @@ export function shape<T>(members: { [Key in keyof T]-?: Check }, required: (keyo
       if (value[key] === undefined) throw new SandboxError('usage', `${name}.${key} is missing`)
   }
 }
+
+/** One check for each argument. A page may pass no others. */
+export function checkArguments(checks: Record<string, Check>, given: unknown[]): void {
+  const expected = Object.entries(checks)
+  if (given.length > expected.length) throw new SandboxError('usage', 'there are too many arguments')
+  expected.forEach(([name, check], at) => check(given[at], name))
+}

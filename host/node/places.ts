@@ -10,6 +10,8 @@ export interface Places {
   home: string
   /** The user's policy file, if there is one. */
   policy: string | null
+  /** Where that file is, or would be. */
+  policyPlace: string
 }
 
 export interface PlaceOptions {
@@ -34,6 +36,7 @@ export async function settlePlaces(installation: Installation, given: PlaceOptio
     stateRoot: fromRolePath(found.stateRoot),
     home: fromRolePath(found.home),
     policy: found.policy && fromRolePath(found.policy),
+    policyPlace: fromRolePath(found.policyPlace),
   }
 }
 

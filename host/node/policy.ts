@@ -2,6 +2,7 @@
 import { createReadStream } from 'node:fs'
 import { resolve } from 'node:path'
 import { buffer } from 'node:stream/consumers'
+import { types } from 'node:util'
 import { isRecord, isText, rule } from './checks'
 import { SandboxError, messageOf } from './errors'
 import { boundOf } from './wire/codec'
@@ -20,6 +21,9 @@ export interface Policy {
   [setting: string]: unknown
 }
 
+/** A policy, the path of a policy file, or the bytes of one. */
+export type GivenPolicy = Policy | string | Uint8Array
+
 /** @internal */
 export interface PolicySource {
   name: string
@@ -35,8 +39,8 @@ export interface PolicyInForce {
 
 /** @internal */
 export const checkPolicy = rule(
-  'an object, or the path of a policy file',
-  value => isRecord(value) || (isText(value) && value !== ''),
+  'an object, or the path or the bytes of a policy file',
+  value => isRecord(value) || types.isUint8Array(value) || (isText(value) && value !== ''),
 )
 
 // JSON.stringify would leave out a function, and make {} of a Set or a RegExp, without a word.
@@ -47,14 +51,16 @@ function onlyJson(key: string, value: unknown): unknown {
 }
 
 /** @internal An object is read at once, so that a later change to it has no effect. */
-export async function readPolicy(policy: Policy | string): Promise<PolicySource> {
+export async function readPolicy(policy: GivenPolicy): Promise<PolicySource> {
   const most = boundOf('policy_source', 'json')
   try {
-    const name = typeof policy === 'string' ? resolve(policy) : 'object'
+    const name = typeof policy === 'string' ? resolve(policy) : types.isUint8Array(policy) ? 'text' : 'object'
     const json =
       typeof policy === 'string'
         ? await buffer(createReadStream(name, { end: most }))
-        : Buffer.from(JSON.stringify(policy, onlyJson))
+        : Buffer.from(
+            types.isUint8Array(policy) ? policy : new TextEncoder().encode(JSON.stringify(policy, onlyJson)),
+          )
     if (json.length > most) throw new Error(`it is longer than ${most} bytes`)
     return { name, json }
   } catch (cause) {

@@ -8,7 +8,7 @@ import { SandboxError, ignore } from './errors'
 import { Installation } from './installation'
 import { type PlaceOptions, placeChecks, settlePlaces } from './places'
 import { toRolePath } from './platform'
-import { type Policy, checkPolicy, readPolicy } from './policy'
+import { type GivenPolicy, type Policy, checkPolicy, readPolicy } from './policy'
 import * as reads from './reads'
 import { callerEnvironment } from './run/environment'
 import type { RunOptions } from './run/options'
@@ -16,7 +16,7 @@ import type { RunResult } from './run/result'
 import type { RunHandle } from './run/run'
 import { Runner } from './run/runner'
 import { Session } from './session'
-import { type SelfTest, type Status, placeWords, selfTest, statusOf } from './status'
+import { type Finding, type SelfTest, type Status, placeWords, selfTest, statusOf } from './status'
 import { type Operation, findTransactions, listOperations, recover, transact } from './transactions'
 import type * as Types from './types'
 import { all, one } from './wire/codec'
@@ -24,8 +24,8 @@ import { type WriteOptions, type WriteResult, Writes } from './writes'
 
 export interface SandboxOptions extends PlaceOptions {
   workspace: string
-  /** A policy, or the path of a policy file. By default the user's file, as for `ysb`. */
-  policy?: Policy | string
+  /** By default the user's file, as for `ysb`. */
+  policy?: GivenPolicy
 }
 
 type Listener<E extends keyof Types.SandboxEvents> = (detail: Types.SandboxEvents[E]) => void
@@ -33,6 +33,7 @@ type Listener<E extends keyof Types.SandboxEvents> = (detail: Types.SandboxEvent
 const checkOpen = is.shape<SandboxOptions>({ ...placeChecks, policy: checkPolicy }, ['workspace'])
 const checkInstallation = is.shape<Pick<PlaceOptions, 'installation'>>({ installation: is.word })
 const checkLimit = is.shape<{ limit?: number }>({ limit: is.integer(1, 2 ** 31) })
+const checkCleanUp = is.shape<{ dryRun?: boolean }>({ dryRun: is.flag })
 const checkRecover = is.shape<{ keepCurrent?: boolean }>({ keepCurrent: is.flag })
 
 // Before Node 18.18 the symbol does not exist, and compilers of `await using` look for this one.
@@ -136,10 +137,18 @@ export class Sandbox {
 
   /** A draft as it is now, for a new review. */
   async draft(id: string): Promise<Draft> {
+    return (await this.review(id)).draft
+  }
+
+  /** The same, with its changes, in one step. */
+  async review(id: string): Promise<{ draft: Draft; changes: Types.Change[] }> {
     is.word(id, 'id')
     const policy = await this.#session.present()
     const reply = await this.#session.clerk.query('list_changes', { draft: id })
-    return new Draft(this.#session, policy, one(reply, 'draft_info'))
+    return {
+      draft: new Draft(this.#session, policy, one(reply, 'draft_info')),
+      changes: all(reply, 'change_info'),
+    }
   }
 
   /** Works on a damaged draft too. */
@@ -246,9 +255,24 @@ export class Sandbox {
   }
 
   /** Voids every approval given so far. A bad policy is refused, and changes nothing. */
-  async setPolicy(policy: Policy | string): Promise<void> {
+  async setPolicy(policy: GivenPolicy): Promise<void> {
     checkPolicy(policy, 'policy')
     await this.#session.setPolicy(policy)
+  }
+
+  /** Fails as `setPolicy` would, and changes nothing. */
+  async checkPolicy(policy: GivenPolicy): Promise<void> {
+    checkPolicy(policy, 'policy')
+    this.#session.checkOpen()
+    await this.#session.clerk.query('check_policy', { policy: await readPolicy(policy) })
+  }
+
+  /** Removes from the state root what the policy's `history` no longer keeps, and what dead runs left. */
+  async cleanUp(options: { dryRun?: boolean } = {}): Promise<Finding[]> {
+    checkCleanUp(options, 'options')
+    const session = this.#session
+    const request = { ...options, policy: (await session.present()).source }
+    return all(await session.turns.add(() => session.writer.ask('clean_up', request)), 'finding')
   }
 
   async status(): Promise<Status> {

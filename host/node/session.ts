@@ -4,7 +4,7 @@ import type { Installation } from './installation'
 import { Keeper } from './keeper'
 import type { Places } from './places'
 import { fromRolePath } from './platform'
-import { type Policy, type PolicyInForce, type PolicySource, readPolicy } from './policy'
+import { type GivenPolicy, type PolicyInForce, type PolicySource, readPolicy } from './policy'
 import { Queue } from './queue'
 import { Crew } from './roles/crew'
 import { Station } from './roles/station'
@@ -58,7 +58,7 @@ export class Session {
     this.places.workspace = fromRolePath(info.workspace)
   }
 
-  async setPolicy(policy: Policy | string): Promise<void> {
+  async setPolicy(policy: GivenPolicy): Promise<void> {
     this.checkOpen()
     const source = readPolicy(policy)
     source.catch(ignore)

@@ -3,6 +3,9 @@ import { SandboxError } from './errors'
 import type { Installation } from './installation'
 import type { Places } from './places'
 import { type Failure, consult } from './programs'
+import type { Received } from './wire/messages'
+
+export type Finding = Received['finding']
 
 /** `maintain status --json`. Of a broken installation, it has only `installed` and `error`. */
 export interface Status {
@@ -14,6 +17,8 @@ export interface Status {
   directory?: string
   components?: { name: string; path: string; sha256: string; ok: boolean; problem: string | null }[]
   durable?: boolean | null
+  /** What has not been verified on this platform. */
+  caveat?: string
   stateRoot?: { path: string; durable: boolean } | null
   workspace?: { path: string; durable: boolean } | null
 }

@@ -143,3 +143,12 @@ boxed('the executables are found beside an asar archive', async box => {
   box.opened.push(sandbox)
   assert.equal((await sandbox.run({ command: 'echo hello' })).stdout, 'hello\n')
 })
+
+boxed('the security centre is for windows that were trusted with it', async box => {
+  const { open } = application(await box.open())
+  await assert.rejects(open({ url: URL, sessionId: 's' }).ycode.centre.pulse(), { code: 'denied' })
+  const { centre } = open({ url: URL, sessionId: 's', centre: {} }).ycode
+  assert.deepEqual((await centre.pulse()).drafts, [])
+  assert.equal((await centre.policy()).editable, false)
+  await assert.rejects(centre.review(box.workspace), { code: 'usage' })
+})

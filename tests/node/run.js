@@ -9,7 +9,10 @@ const NOBODY = 65534
 const root = path.resolve(__dirname, '../..')
 
 // Other people's programs that a test file drives the package with.
-const CLIENTS = { mcp: ['@modelcontextprotocol/sdk@1.32.3', '@modelcontextprotocol/inspector-cli@1.0.5'] }
+const CLIENTS = {
+  mcp: ['@modelcontextprotocol/sdk@1.32.3', '@modelcontextprotocol/inspector-cli@1.0.5'],
+  centre: ['@modelcontextprotocol/sdk@1.32.3', 'playwright-core@1.56.1'],
+}
 
 function install(app, names) {
   const npm = (cwd, ...words) =>

@@ -64,6 +64,7 @@ extern const char *const event_names[];
     F(TEXT, transaction, SB_ID_MAX) \
     F(TEXT, command, SB_COMMAND_MAX) \
     F(UINT, exit_code, 255) \
+    F(TEXT, refusal, SB_WORDS_MAX) \
     F(STRUCT, owner, owner)
 
 #define AUDIT_LINK(F) \

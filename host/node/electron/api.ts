@@ -17,5 +17,6 @@ export interface PageApi {
   sandboxBrokerOperation(runId: string, requestId: string): Promise<BrokerOperation>
 }
 
-export type Channel = `ycode-sandbox:${keyof PageApi}`
+export type CallName = keyof PageApi | 'centre'
+export type Channel = `ycode-sandbox:${CallName}`
 export type Answer = { value: unknown } | { error: Failure }

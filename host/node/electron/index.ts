@@ -2,13 +2,15 @@
 import { join } from 'node:path'
 import type { App, Event, IpcMain, IpcMainInvokeEvent, WebContents } from 'electron'
 import { type BrokerOperation, checkUuid } from '../broker'
+import { Centre } from '../centre'
 import * as is from '../checks'
 import { SandboxError, ignore } from '../errors'
 import { Sandbox } from '../sandbox'
-import type { Answer, Channel, PageApi, PageStatus } from './api'
+import type { Answer, CallName, Channel, PageStatus } from './api'
 import { type Page, Pages } from './pages'
 
 export type { PageApi, PageStatus } from './api'
+export { centrePath } from '../centre'
 export type { Page } from './pages'
 
 /** For `webPreferences.preload`. */
@@ -29,7 +31,6 @@ export interface Attachment {
 }
 
 interface Handler {
-  /** One for each argument. A page may pass no others. */
   checks: Record<string, is.Check>
   answer(sandbox: Promise<Sandbox>, page: Page, ...given: never[]): Promise<unknown>
 }
@@ -53,7 +54,18 @@ async function brokerOperation(
   return operation
 }
 
-const handlers: Record<keyof PageApi, Handler> = {
+// One for each window, which holds the revisions that it was shown.
+const centres = new WeakMap<Page, Centre>()
+
+async function centre(opening: Promise<Sandbox>, page: Page, name: string, given: unknown): Promise<unknown> {
+  if (!page.centre) throw new SandboxError('denied', 'this window was not trusted with the security centre')
+  const sandbox = await opening
+  if (!centres.has(page)) centres.set(page, new Centre(sandbox, page.centre))
+  return centres.get(page)?.call(name, given)
+}
+
+const handlers: Record<CallName, Handler> = {
+  centre: { checks: { name: is.word, given: is.rule('an array', Array.isArray) }, answer: centre },
   sandboxStatus: { checks: {}, answer: status },
   sandboxBrokerOperation: { checks: { runId: checkUuid, requestId: checkUuid }, answer: brokerOperation },
 }
@@ -64,12 +76,6 @@ const checkOptions = is.shape<AttachOptions>({ app: anObject, ipcMain: anObject,
   'ipcMain',
   'sandbox',
 ])
-
-function checkArguments({ checks }: Handler, given: unknown[]): void {
-  const expected = Object.entries(checks)
-  if (given.length > expected.length) throw new SandboxError('usage', 'there are too many arguments')
-  expected.forEach(([name, check], at) => check(given[at], name))
-}
 
 /** Answers the preload's calls, and closes the sandbox before the application quits. */
 export function attachSandbox(options: AttachOptions): Attachment {
@@ -82,7 +88,7 @@ export function attachSandbox(options: AttachOptions): Attachment {
   async function serve(handler: Handler, event: IpcMainInvokeEvent, given: unknown[]): Promise<Answer> {
     try {
       const page = pages.admit(event)
-      checkArguments(handler, given)
+      is.checkArguments(handler.checks, given)
       return { value: await handler.answer(sandbox, page, ...(given as never[])) }
     } catch (error) {
       if (error instanceof SandboxError) return { error: error.toJSON() }

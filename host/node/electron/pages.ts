@@ -1,5 +1,6 @@
 // Which frames are the application's own.
 import type { IpcMainInvokeEvent, WebContents } from 'electron'
+import type { CentreOptions } from '../centre'
 import * as is from '../checks'
 import { SandboxError } from '../errors'
 
@@ -8,6 +9,8 @@ export interface Page {
   url: string
   /** The page sees only the work whose `owner.sessionId` this is. */
   sessionId: string
+  /** Also lets it be the security centre, which sees every session's work, and commits and undoes. */
+  centre?: CentreOptions
 }
 
 /** Undefined for a URL such as `data:` or `about:blank`, whose content could be anyone's. */
@@ -25,6 +28,7 @@ const checkPage = is.shape<Page>(
   {
     url: is.rule('a file: URL, or one with a host', url => is.isText(url) && siteOf(url) !== undefined),
     sessionId: is.word,
+    centre: is.shape<CentreOptions>({ confirmPolicy: is.callback }),
   },
   ['url', 'sessionId'],
 )

@@ -1,0 +1,85 @@
+// One revision of one draft. It stays on screen until the person asks for a later one.
+import type { JSX } from 'preact'
+import { useMemo, useState } from 'preact/hooks'
+import type { DraftInfo } from 'ycode-sandbox'
+import type { Review } from 'ycode-sandbox/centre'
+import { api } from '../api'
+import { useAnswer, useRedraw } from '../hooks'
+import { Lines, Waiting } from '../parts'
+import { t } from '../words'
+import { Decisions, Discard } from './decisions'
+import { FilePane } from './file'
+import { Files } from './files'
+import { Ticks } from './ticks'
+import { buildTree, visibleRows } from './tree'
+
+function Revision({
+  review,
+  moved,
+  reload,
+}: {
+  review: Review
+  moved: boolean
+  reload: () => void
+}): JSX.Element {
+  const redraw = useRedraw()
+  const { root, nodes } = useMemo(() => buildTree(review.changes), [])
+  const ticks = useMemo(() => new Ticks(root, nodes), [])
+  const [current, setCurrent] = useState(() => {
+    const rows = visibleRows(root, nodes, 'all')
+    return (rows.find(({ node }) => !node.children.length) ?? rows[0])?.node ?? root
+  })
+  return (
+    <>
+      <Files {...{ root, nodes, ticks, current, setCurrent }} onTick={redraw} />
+      <section class="file">
+        {moved && (
+          <div class="banner warn" role="status">
+            {t('moved')} <button onClick={reload}>{t('reload')}</button>
+          </div>
+        )}
+        {review.info.notes.length > 0 && (
+          <div class="banner">
+            <Lines lines={review.info.notes} most={3} />
+          </div>
+        )}
+        <FilePane
+          key={`${current.first} ${current.path}`}
+          info={review.info}
+          node={current}
+          ticks={ticks}
+          onTick={redraw}
+        />
+      </section>
+      <Decisions info={review.info} {...{ ticks, moved, reload }} />
+    </>
+  )
+}
+
+export function DraftReview({ present }: { present: DraftInfo }): JSX.Element {
+  const [asked, setAsked] = useState(0)
+  const { value, error } = useAnswer(async () => ({ asked, review: await api.review(present.id) }), [asked])
+  if (value?.asked === asked)
+    return (
+      <Revision
+        key={asked}
+        review={value.review}
+        moved={present.revision !== value.review.info.revision}
+        reload={() => setAsked(asked + 1)}
+      />
+    )
+  return (
+    <>
+      <section class="file">
+        <Waiting error={error} />
+      </section>
+      {error && (
+        <footer class="decisions">
+          <span />
+          <button onClick={() => setAsked(asked + 1)}>{t('reload')}</button>
+          <Discard info={present} />
+        </footer>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,119 @@
+// The revisions that a page was shown. Nothing else can be committed from it.
+import { extname } from 'node:path'
+import type { Draft } from '../draft'
+import { SandboxError, ignore } from '../errors'
+import type { WorkspacePath } from '../reads'
+import type { Sandbox } from '../sandbox'
+import type { Change, MergeItem, Outcome } from '../types'
+import type { BriefChange, Choice, FileView, Review } from './api'
+
+const REMEMBERED = 8
+const LARGEST_SHOWN = 16 * 2 ** 20
+const IMAGES: Partial<Record<string, string>> = {
+  '.png': 'png',
+  '.jpg': 'jpeg',
+  '.jpeg': 'jpeg',
+  '.gif': 'gif',
+  '.webp': 'webp',
+  '.avif': 'avif',
+  '.bmp': 'bmp',
+  '.ico': 'x-icon',
+  '.svg': 'svg+xml',
+}
+
+interface Shown {
+  draft: Draft
+  changes: Change[]
+}
+
+function brief(change: Change): BriefChange {
+  const kept: Record<string, unknown> = {}
+  for (const key in change) if (change[key as keyof Change]) kept[key] = change[key as keyof Change]
+  return kept as BriefChange
+}
+
+function changeAt({ draft, changes }: Shown, id: number): Change {
+  const change = changes[id]
+  if (!change) throw new SandboxError('not-found', `draft ${draft.id} has no change ${id}`)
+  return change
+}
+
+function pathOf({ path, pathBase64 }: Change): WorkspacePath {
+  return pathBase64 ? Buffer.from(pathBase64, 'base64') : path
+}
+
+async function imagesOf(draft: Draft, change: Change): Promise<FileView['images']> {
+  const type = IMAGES[extname(change.path).toLowerCase()]
+  const side = async (old: boolean): Promise<string | undefined> => {
+    const bytes = await draft.content(pathOf(change), { old }).catch(ignore)
+    return bytes && bytes.length <= LARGEST_SHOWN
+      ? `data:image/${type ?? ''};base64,${bytes.toString('base64')}`
+      : undefined
+  }
+  if (!type) return {}
+  const hasNew = change.op !== 'delete' && change.kind === 'file'
+  return {
+    old: change.oldKind === 'file' ? await side(true) : undefined,
+    new: hasNew ? await side(false) : undefined,
+  }
+}
+
+function stale(id: string): SandboxError {
+  return new SandboxError('stale-approval', `draft ${id} is not as it was shown`, {
+    remedy: 'Review it again.',
+  })
+}
+
+/** @internal */
+export class Reviews {
+  private readonly shown = new Map<string, Shown>()
+
+  constructor(private readonly sandbox: Sandbox) {}
+
+  async open(id: string): Promise<Review> {
+    const { draft, changes } = await this.sandbox.review(id)
+    const key = `${draft.id}/${draft.revision}`
+    this.shown.delete(key)
+    this.shown.set(key, { draft, changes })
+    for (const oldest of [...this.shown.keys()].slice(0, -REMEMBERED)) this.shown.delete(oldest)
+    return { info: draft.info, changes: changes.map(brief) }
+  }
+
+  async file(id: string, revision: string, place: number): Promise<FileView> {
+    const shown = this.find(id, revision)
+    const change = changeAt(shown, place)
+    const tooLarge = change.size > LARGEST_SHOWN
+    // A directory as a selection would bring all that is in it.
+    if (tooLarge || change.kind === 'directory') return { hunks: [], images: {}, tooLarge }
+    const hunks = (await shown.draft.hunks({ only: [pathOf(change)] }))[0]?.hunks ?? []
+    if (hunks.reduce((sum, hunk) => sum + hunk.text.length, 0) > 2 * LARGEST_SHOWN)
+      return { hunks: [], images: {}, tooLarge: true }
+    return { hunks, images: await imagesOf(shown.draft, change), tooLarge }
+  }
+
+  commit(id: string, revision: string, { changes, hunks, allowHeld }: Choice): Promise<Outcome> {
+    const shown = this.find(id, revision)
+    return shown.draft.commit({
+      only: changes?.map(place => pathOf(changeAt(shown, place))),
+      hunks,
+      allowHeld,
+    })
+  }
+
+  async merge(id: string, revision: string): Promise<MergeItem[]> {
+    return (await this.find(id, revision).draft.merge()).items
+  }
+
+  /** By the list, since a damaged draft cannot be opened. */
+  async discard(id: string, revision: string): Promise<void> {
+    const info = (await this.sandbox.drafts()).find(each => each.id === id)
+    if (info?.revision !== revision) throw stale(id)
+    await this.sandbox.discard(id)
+  }
+
+  private find(id: string, revision: string): Shown {
+    const shown = this.shown.get(`${id}/${revision}`)
+    if (!shown) throw stale(id)
+    return shown
+  }
+}

@@ -1,0 +1,39 @@
+// Runs, transactions and refusals in one list.
+import type { Sandbox } from '../sandbox'
+import type { AuditEntry } from '../types'
+import type { Moment } from './api'
+
+const ATTEMPTS = new Set(['commit', 'undo', 'redo'])
+const SUCCESSES = new Set(['committed', 'undone', 'redone'])
+
+function fromAudit(entries: AuditEntry[]): Moment[] {
+  const runs = new Map<string, Moment>()
+  const refused: Moment[] = []
+  for (const { event, runId, time, command, owner, outcome, exitCode, refusal } of entries) {
+    const base = { time, command, owner, refusals: [] }
+    if (event === 'run-started') runs.set(runId, { ...base, kind: 'run', id: runId, state: 'unknown' })
+    const run = runs.get(runId)
+    if (run && event === 'run-ended') Object.assign(run, { state: outcome, exitCode })
+    if (run && refusal && !run.refusals.includes(refusal)) run.refusals.push(refusal)
+    if (ATTEMPTS.has(event) && !SUCCESSES.has(outcome))
+      refused.push({
+        ...base,
+        kind: 'refusal',
+        id: `${event} ${time ?? ''}`,
+        state: event,
+        refusals: [outcome],
+      })
+  }
+  return [...runs.values(), ...refused].filter(moment => moment.state !== 'not-started').reverse()
+}
+
+/** @internal Newest first. */
+export async function timeline(sandbox: Sandbox, limit: number): Promise<Moment[]> {
+  const [transactions, entries] = await Promise.all([sandbox.log({ limit }), sandbox.audit()])
+  const moments = transactions.map((transaction): Moment => {
+    const { id, created, command, owner, state } = transaction
+    return { kind: 'transaction', id, time: created, command, owner, state, refusals: [], transaction }
+  })
+  const timeOf = (moment: Moment): number => Date.parse(moment.time ?? '') || 0
+  return [...moments, ...fromAudit(entries)].sort((one, other) => timeOf(other) - timeOf(one)).slice(0, limit)
+}
