@@ -1,37 +1,24 @@
 #include "common/base/digest.h"
 
+#include "common/base/sha256.h"
 #include "common/base/text.h"
 #include "common/os/system.h"
 
-#include <mbedtls/md.h>
-#include <stdlib.h>
 #include <string.h>
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
 enum { PIECE_SIZE = 32 * 1024, ID_MAX = 64 };
 
-#define SCOPED_SHA256 __attribute__((cleanup(mbedtls_md_free))) mbedtls_md_context_t
-
-static void sha256_begin(mbedtls_md_context_t *context)
+static void hash_add(void *state, sb_bytes bytes)
 {
-    mbedtls_md_init(context);
-    if (mbedtls_md_setup(context, mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), 0) ||
-        mbedtls_md_starts(context))
-        abort();
+    sha256_add(state, bytes);
 }
 
-static void sha256_add(void *context, sb_bytes bytes)
-{
-    if (mbedtls_md_update(context, bytes.data, bytes.size))
-        abort();
-}
-
-static sb_digest sha256_end(mbedtls_md_context_t *context)
+static sb_digest hash_end(sha256_state *state)
 {
     sb_digest digest = {.size = SHA256_SIZE};
-    if (mbedtls_md_finish(context, digest.bytes))
-        abort();
+    sha256_end(state, digest.bytes);
     return digest;
 }
 
@@ -58,11 +45,10 @@ sb_bytes digest_bytes(const sb_digest *digest)
 
 sb_digest digest_pair(sb_bytes first, sb_bytes second)
 {
-    SCOPED_SHA256 context;
-    sha256_begin(&context);
-    sha256_add(&context, first);
-    sha256_add(&context, second);
-    return sha256_end(&context);
+    SCOPED_SHA256 state = sha256_begin(sha256_prefers_processor(first.size + second.size));
+    sha256_add(&state, first);
+    sha256_add(&state, second);
+    return hash_end(&state);
 }
 
 const char *digest_name(sb_arena *arena, sb_bytes bytes)
@@ -71,19 +57,23 @@ const char *digest_name(sb_arena *arena, sb_bytes bytes)
     return text_hex(arena, (sb_bytes){digest.bytes, 12});
 }
 
+static SB_RESULT hash_file(os_file file, uint64_t likely_size, sb_digest *digest)
+{
+    SCOPED_SHA256 state = sha256_begin(sha256_prefers_processor(likely_size));
+    SB_TRY(feed(file, hash_add, &state));
+    *digest = hash_end(&state);
+    return SB_OK;
+}
+
 sb_error digest_sha256_file(os_file file, sb_digest *digest)
 {
-    SCOPED_SHA256 context;
-    sha256_begin(&context);
-    SB_TRY(feed(file, sha256_add, &context));
-    *digest = sha256_end(&context);
-    return SB_OK;
+    return hash_file(file, SB_MIB, digest);
 }
 
 sb_error digest_file(os_file file, uint64_t size, sb_digest *digest)
 {
     if (size <= DIGEST_SHA256_MAX)
-        return digest_sha256_file(file, digest);
+        return hash_file(file, size, digest);
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset(&state);
