@@ -30,6 +30,7 @@ jobs:
             build/windows/stage
             build/windows/release/unit/*.exe
             dist
+            native/win32
             node_modules/@msgpack
 
   windows:
@@ -61,6 +62,11 @@ jobs:
         env:
           LAUNCH_TREE: build/windows/stage
         run: node --test-force-exit --test-reporter=spec tests/launch/run.js
+      - name: File tools and transactions
+        if: ${{ !cancelled() }}
+        env:
+          LAUNCH_TREE: build/windows/stage
+        run: node --test-force-exit --test-reporter=spec tests/wine/node/run.js
       - name: Unit tests
         if: ${{ !cancelled() }}
         run: |

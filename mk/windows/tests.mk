@@ -41,4 +41,4 @@ $(foreach suite,$(UNIT_SUITES),$(eval $(call unit_suite,$(suite))))
 # One server for all suites, which then run in turn.
 .PHONY: test-unit
 test-unit: $(UNIT_SUITES:%=$(BUILD)/release/unit/%.exe)
-	$(Q)$(WITH_WINE) $(MAKE) -j1 $(UNIT_SUITES:%=unit-%)
+	$(Q)$(WITH_WINE) sh -ec 'for suite in $(UNIT_SUITES); do $(MAKE) unit-$$suite; done'

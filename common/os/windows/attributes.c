@@ -93,7 +93,7 @@ sb_error os_legacy_below(sb_arena *arena, const os_legacy *legacy, const os_lega
 sb_error os_apply_legacy(const os_legacy *legacy, os_handle entry, os_kind kind)
 {
     SB_SCOPED_ARENA arena = {0};
-    sb_bytes security;
+    sb_bytes security = {0};
     SB_TRY(inherit(&arena, legacy->acl, kind, &security));
     return write_acl(entry, (void *)security.data);
 }
@@ -150,7 +150,7 @@ sb_error os_copy_attributes(os_handle from, os_handle to)
 {
     SB_SCOPED_ARENA arena = {0};
     FILE_BASIC_INFORMATION basic;
-    sb_bytes security;
+    sb_bytes security = {0};
     NT_TRY(nt_query(from, FileBasicInformation, &basic, sizeof basic), "examine", "a file");
     SB_TRY(copy_streams(from, to));
     SB_TRY(set_kept_attributes(to, basic.FileAttributes));
@@ -177,7 +177,7 @@ static sb_bytes acl_of(const void *security)
 sb_error os_make_private(os_dir dir)
 {
     SB_SCOPED_ARENA arena = {0};
-    sb_bytes security;
+    sb_bytes security = {0};
     PSID owner;
     BOOL defaulted;
     SB_TRY(volume_check(dir));

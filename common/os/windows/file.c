@@ -4,7 +4,7 @@
 
 #include <winioctl.h>
 
-enum { READ_AND_WRITE = FILE_GENERIC_READ | FILE_GENERIC_WRITE, CALL_MAX = 1 << 30, COPY_PIECE = 256 * 1024 };
+enum { CALL_MAX = 1 << 30, COPY_PIECE = 256 * 1024 };
 
 sb_error os_open_file(os_dir dir, const char *name, os_file *file, os_status *status)
 {
@@ -24,8 +24,8 @@ static SB_RESULT create(os_dir dir, const char *name, ULONG disposition, os_file
     const wchar_t *wide;
     *file = OS_NONE;
     SB_TRY(open_new_name(&arena, name, &wide));
-    NTSTATUS status =
-        open_native(dir, wide, (open_order){READ_AND_WRITE, FILE_NON_DIRECTORY_FILE, disposition}, file);
+    NTSTATUS status = open_native(
+        dir, wide, (open_order){GENERIC_READ | GENERIC_WRITE, FILE_NON_DIRECTORY_FILE, disposition}, file);
     bool taken =
         disposition == FILE_CREATE && (status == NT_FILE_IS_A_DIRECTORY || status == NT_DELETE_PENDING);
     NT_TRY(taken ? NT_NAME_COLLISION : status, "create", name);

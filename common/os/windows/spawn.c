@@ -146,7 +146,7 @@ const char *os_reap(sb_arena *arena, os_process process)
 sb_error os_become(os_file program, const char *const *argv)
 {
     os_handle streams[] = {os_inherited(0), os_inherited(1), os_inherited(2)};
-    os_process process;
+    os_process process = OS_NONE;
     SB_TRY(start(program, argv, false, streams, SB_COUNT(streams), &process));
     os_defer_signals();
     ExitProcess(await(process));

@@ -7,7 +7,7 @@
 int main(int argc, char **argv);
 
 // MinGW's start-up would otherwise be free to expand `*` in a command's arguments.
-int _dowildcard = 0; // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int _dowildcard = 0;
 
 int wmain(int argc, wchar_t **wide)
 {

@@ -26,4 +26,4 @@ function snapshot(root, prefix = '', found = {}) {
   return found
 }
 
-module.exports = { sandboxTest, snapshot }
+module.exports = { Sandbox, sandboxTest, snapshot }

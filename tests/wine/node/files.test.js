@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict')
 const fs = require('node:fs')
 const { join } = require('node:path')
-const { libexec, start } = require('../../launch/box')
-const { sandboxTest, snapshot } = require('./box')
+const { boxTest, libexec, start } = require('../../launch/box')
+const { Sandbox, sandboxTest, snapshot } = require('./box')
 
 const LONG = `${'很长的 目录^名/'.repeat(32)}文件 ^a.txt`
 
@@ -105,6 +105,35 @@ sandboxTest('a named draft lasts across runs and writes, and is committed in par
   assert.match(box.read('lines'), /top[^]*end/)
   await sandbox.undo(transaction)
   assert.deepEqual(snapshot(box.workspace), half)
+})
+
+sandboxTest('a large commit, with read-only files in it, goes there and back', async (sandbox, box) => {
+  for (let number = 0; number < 20; number++) box.write(`old/${number}`, 'old')
+  const before = snapshot(box.workspace)
+  const script = `
+    const fs = require('fs')
+    fs.renameSync('old', 'new')
+    fs.writeFileSync('new/large', Buffer.alloc(2 << 20, 'x'))
+    for (const name of ['new/0', 'new/large']) fs.chmodSync(name, 0o444)`
+  const { draft } = await sandbox.run({ argv: [process.execPath, '-e', script] })
+  const { transaction } = await draft.commit()
+  const after = snapshot(box.workspace)
+  assert.deepEqual([Object.keys(after).length, after['new/0'], after['new/1']], [22, '!old', 'old'])
+  assert.equal(fs.statSync(join(box.workspace, 'new/large')).nlink, 1)
+  await sandbox.undo(transaction)
+  assert.deepEqual(snapshot(box.workspace), before)
+  await sandbox.redo(transaction)
+  assert.deepEqual(snapshot(box.workspace), after)
+})
+
+boxTest('the package finds its own executables for Windows', async box => {
+  const sandbox = await Sandbox.open({ workspace: box.workspace, stateRoot: box.stateRoot })
+  try {
+    await sandbox.writeFile('a', 'new')
+    assert.deepEqual([box.read('a'), (await sandbox.status()).installed], ['new', true])
+  } finally {
+    await sandbox.close()
+  }
 })
 
 sandboxTest(

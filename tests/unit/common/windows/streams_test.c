@@ -2,6 +2,7 @@
 #include "common/os/stream.h"
 #include "common/os/windows/native.h"
 #include "tests/unit/support/fixture.h"
+#include "tests/unit/support/windows/posix.h"
 
 #include <string.h>
 

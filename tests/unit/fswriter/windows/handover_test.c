@@ -1,6 +1,7 @@
 // Each state in which the renames of a hand-over, forward or back, can be left.
 #include "common/os/windows/native.h"
 #include "tests/unit/fswriter/rig.h"
+#include "tests/unit/support/windows/posix.h"
 
 RIG_SUITE(handover);
 

@@ -1,3 +1,4 @@
+#include "tests/unit/support/windows/posix.h"
 #include "common/os/windows/native.h"
 #include "tests/unit/support/fixture.h"
 
