@@ -24,18 +24,39 @@ sb_error audit_append(const sb_call *call)
     return log_append(&log, SB_MESSAGE(entry), lasting);
 }
 
+static bool is_about(const sb_audit_entry *entry, const char *workspace)
+{
+    return !workspace || !*workspace || text_equal(entry->workspace, workspace);
+}
+
+static SB_RESULT first_wanted(sb_log *log, const sb_list_audit *query, uint64_t *start)
+{
+    *start = query->limit && log->end ? log->end : RECORDS_START;
+    for (uint64_t found = 0; *start > RECORDS_START && found < query->limit;) {
+        SB_SCOPED_ARENA scratch = {0};
+        sb_audit_entry entry;
+        SB_TRY(log_previous(log, &scratch, start, audit_entry_schema, &entry));
+        found += is_about(&entry, query->workspace);
+    }
+    return SB_OK;
+}
+
 sb_error audit_list(const sb_call *call)
 {
+    const sb_list_audit *query = call->request;
     SCOPED_LOG log = NO_LOG;
     SB_TRY(open_audit(call, false, &log));
     log_unlock(&log);
     sb_record record;
-    for (uint64_t offset = RECORDS_START; offset < log.end; offset = record.end) {
+    uint64_t offset;
+    SB_TRY(first_wanted(&log, query, &offset));
+    for (; offset < log.end; offset = record.end) {
         SB_SCOPED_ARENA scratch = {0};
         SB_TRY(reader_record_at(&log.reader, offset, &record));
         sb_audit_link link = {.previous = digest_bytes(&record.previous), .hash = digest_bytes(&record.hash)};
         SB_TRY(reader_decode(&log.reader, &scratch, &record, audit_entry_schema, &link.entry));
-        SB_TRY(SB_SEND(call->peer, &link));
+        if (is_about(&link.entry, query->workspace))
+            SB_TRY(SB_SEND(call->peer, &link));
     }
     return SB_OK;
 }
@@ -67,15 +88,21 @@ static SB_RESULT send_run(sb_channel *peer, const sb_audit_entry *start, run_end
 sb_error audit_list_runs(const sb_call *call)
 {
     SCOPED_LOG log = NO_LOG;
+    const sb_list_runs *query = call->request;
     run_ends ends = {0};
+    uint64_t left = query->limit ? query->limit : UINT64_MAX;
     SB_TRY(open_audit(call, false, &log));
     log_unlock(&log);
-    for (uint64_t offset = log.end; offset > RECORDS_START;) {
+    for (uint64_t offset = log.end; offset > RECORDS_START && left;) {
         SB_SCOPED_ARENA scratch = {0};
         sb_audit_entry entry;
         SB_TRY(log_previous(&log, &scratch, &offset, audit_entry_schema, &entry));
-        if (entry.event == EVENT_RUN_STARTED)
+        if (!is_about(&entry, query->workspace))
+            continue;
+        if (entry.event == EVENT_RUN_STARTED) {
             SB_TRY(send_run(call->peer, &entry, &ends));
+            left--;
+        }
         if (entry.event != EVENT_RUN_ENDED)
             continue;
         run_end end = {.exit_code = entry.exit_code};

@@ -183,17 +183,19 @@ export class Sandbox {
   }
 
   /** The workspace's runs, newest first. */
-  async runs(): Promise<Types.RunInfo[]> {
+  async runs(options: { limit?: number } = {}): Promise<Types.RunInfo[]> {
+    checkLimit(options, 'options')
     this.#session.checkOpen()
-    const runs = all(await this.#session.journal.query('list_runs', {}), 'run_info')
-    return runs.filter(run => run.workspace === toRolePath(this.workspace))
+    const query = { workspace: toRolePath(this.workspace), ...options }
+    return all(await this.#session.journal.query('list_runs', query), 'run_info')
   }
 
-  /** The workspace's audit trail, oldest first. */
-  async audit(): Promise<Types.AuditEntry[]> {
+  /** The workspace's audit trail, oldest first. With `limit`, only that many of its newest entries. */
+  async audit(options: { limit?: number } = {}): Promise<Types.AuditEntry[]> {
+    checkLimit(options, 'options')
     this.#session.checkOpen()
-    const links = all(await this.#session.journal.query('list_audit', {}), 'audit_link')
-    return links.map(link => link.entry).filter(entry => entry.workspace === toRolePath(this.workspace))
+    const query = { workspace: toRolePath(this.workspace), ...options }
+    return all(await this.#session.journal.query('list_audit', query), 'audit_link').map(link => link.entry)
   }
 
   /** The record of one read through a run's bridge. */

@@ -242,4 +242,8 @@ boxed('events tell of each step, and the owner reaches the journal', async box =
     (await sandbox.audit()).map(entry => entry.event),
     ['run-started', 'run-ended', 'commit'],
   )
+  const later = await sandbox.run({ command: 'true' })
+  const ids = list => list.map(each => each.runId)
+  assert.deepEqual(ids(await sandbox.runs({ limit: 1 })), [later.runId])
+  assert.deepEqual(ids(await sandbox.audit({ limit: 2 })), [later.runId, later.runId])
 })

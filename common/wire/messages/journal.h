@@ -107,6 +107,11 @@ extern const char *const event_names[];
     F(BOOL, by_activity, ) \
     F(UINT, limit, UINT32_MAX)
 
+// Of one workspace, by its path, or with none of all. Only the newest `limit`; 0 is no limit.
+#define LIST_AUDIT(F) \
+    F(TEXT, workspace, SB_PATH_MAX) \
+    F(UINT, limit, UINT32_MAX)
+
 #define SB_JOURNAL_MESSAGES(M) \
     M(transaction_info, TRANSACTION_INFO) \
     M(ledger, LEDGER) \
@@ -120,7 +125,7 @@ extern const char *const event_names[];
     M(rewrite_history, REWRITE_HISTORY) \
     M(trim_audit, TRIM_AUDIT) \
     M(find_transactions, FIND_TRANSACTIONS) \
-    M(list_audit, NO_FIELDS) \
-    M(list_runs, NO_FIELDS)
+    M(list_audit, LIST_AUDIT) \
+    M(list_runs, LIST_AUDIT)
 
 // clang-format on

@@ -27,13 +27,22 @@ function fromAudit(entries: AuditEntry[]): Moment[] {
   return [...runs.values(), ...refused].filter(moment => moment.state !== 'not-started').reverse()
 }
 
+/** A moment takes a few entries and some entries make none, so more are read until there are enough. */
+async function newestFromAudit(sandbox: Sandbox, wanted: number): Promise<Moment[]> {
+  for (let limit = wanted * 4; ; limit *= 4) {
+    const entries = await sandbox.audit({ limit: Math.min(limit, 2 ** 31) })
+    const moments = fromAudit(entries)
+    if (moments.length >= wanted || entries.length < limit) return moments
+  }
+}
+
 /** @internal Newest first. */
 export async function timeline(sandbox: Sandbox, limit: number): Promise<Moment[]> {
-  const [transactions, entries] = await Promise.all([sandbox.log({ limit }), sandbox.audit()])
+  const [transactions, others] = await Promise.all([sandbox.log({ limit }), newestFromAudit(sandbox, limit)])
   const moments = transactions.map((transaction): Moment => {
     const { id, created, command, owner, state } = transaction
     return { kind: 'transaction', id, time: created, command, owner, state, refusals: [], transaction }
   })
   const timeOf = (moment: Moment): number => Date.parse(moment.time ?? '') || 0
-  return [...moments, ...fromAudit(entries)].sort((one, other) => timeOf(other) - timeOf(one)).slice(0, limit)
+  return [...moments, ...others].sort((one, other) => timeOf(other) - timeOf(one)).slice(0, limit)
 }

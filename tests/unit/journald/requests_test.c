@@ -227,14 +227,42 @@ Test(requests, runs_are_paired_with_their_ends)
     audit(4, EVENT_RUN_ENDED, "a");
     audit(5, EVENT_COMMIT, "b");
     audit(6, EVENT_RUN_ENDED, "c");
-    ASSERT_OK(ask(audit_list_runs, NULL));
+    ASSERT_OK(ask(audit_list_runs, &(sb_list_runs){0}));
     cr_expect_str_eq(words(), "c:exited:6 b:unknown:0 a:exited:4");
+}
+
+Test(requests, a_limit_reads_only_the_newest_of_the_audit_log)
+{
+    ASSERT_OK(ask(audit_list, &(sb_list_audit){.limit = 2}));
+    audit(1, EVENT_RUN_STARTED, "a");
+    audit(2, EVENT_RUN_STARTED, "b");
+    audit(3, EVENT_RUN_STARTED, "c");
+    audit(4, EVENT_RUN_ENDED, "b");
+    ASSERT_OK(ask(audit_list, &(sb_list_audit){.limit = 9}));
+    cr_expect_str_eq(words(), "a b c b");
+    damage_first_record("journal/" AUDIT_NAME);
+    ASSERT_FAILS(SB_DAMAGED, ask(audit_list, &(sb_list_audit){0}));
+    ASSERT_OK(ask(audit_list, &(sb_list_audit){.limit = 2}));
+    cr_expect_str_eq(words(), "c b");
+    ASSERT_OK(ask(audit_list_runs, &(sb_list_runs){.limit = 2}));
+    cr_expect_str_eq(words(), "c:unknown:0 b:exited:4");
+}
+
+Test(requests, a_limit_counts_the_entries_of_one_workspace)
+{
+    const char *places[] = {"/one", "/one", "/one", "/other", "/other"}, *runs[] = {"a", "b", "c", "d", "e"};
+    for (size_t i = 0; i < SB_COUNT(runs); i++)
+        ASSERT_OK(ask(audit_append, &(sb_audit_entry){1, EVENT_RUN_STARTED, "", places[i], runs[i]}));
+    ASSERT_OK(ask(audit_list, &(sb_list_audit){"/one", 2}));
+    cr_expect_str_eq(words(), "b c");
+    ASSERT_OK(ask(audit_list_runs, &(sb_list_runs){"/one", 1}));
+    cr_expect_str_eq(words(), "c:unknown:0");
 }
 
 static const sb_audit_link *trim(int64_t before)
 {
     ASSERT_OK(ask(audit_trim, &(sb_trim_audit){before}));
-    ASSERT_OK(ask(audit_list, NULL));
+    ASSERT_OK(ask(audit_list, &(sb_list_audit){0}));
     return replies.count ? replies.items[0].body : NULL;
 }
 
