@@ -17,8 +17,8 @@ static void add_plan(sb_buffer *key, sb_view_plan plan)
     message_encode(key, SB_MESSAGE(&plan));
 }
 
-// A mount stays with the file that it was made of.
-static void add_mounted(sb_buffer *key, const sb_site *site, sb_texts paths)
+// A mount stays with the file that it was made of. What is mounted beside a toolchain depends on its links.
+static void add_mounted(sb_buffer *key, const sb_site *site, sb_texts paths, bool with_entries)
 {
     SB_EACH(path, paths) {
         SB_SCOPED_ARENA arena = {0};
@@ -28,6 +28,8 @@ static void add_mounted(sb_buffer *key, const sb_site *site, sb_texts paths)
         buffer_add(key, real, strlen(real) + 1);
         buffer_add(key, (uint64_t[]){status.device, status.inode, (uint64_t)status.birth},
                    3 * sizeof(uint64_t));
+        if (with_entries)
+            buffer_add(key, &status.mtime, sizeof status.mtime);
     }
 }
 
@@ -63,11 +65,14 @@ sb_bytes view_key(sb_arena *arena, const sb_site *site, const sb_view_plan *plan
 {
     SB_SCOPED_BUFFER key = {0};
     add_plan(&key, *plan);
-    const sb_texts mounted[] = {plan->host_hidden, plan->host_exposed,
-                                plan->devices,     plan->toolchains,
-                                plan->caches,      {(const char *[]){plan->copy}, *plan->copy != 0}};
+    const sb_texts mounted[] = {plan->host_hidden,
+                                plan->host_exposed,
+                                plan->devices,
+                                plan->caches,
+                                {(const char *[]){plan->copy}, *plan->copy != 0}};
     for (size_t i = 0; i < SB_COUNT(mounted); i++)
-        add_mounted(&key, site, mounted[i]);
+        add_mounted(&key, site, mounted[i], false);
+    add_mounted(&key, site, plan->toolchains, true);
     add_mirrored(&key, site, plan->hidden, false);
     add_mirrored(&key, site, plan->foreign_dirs, true);
     add_root(arena, &key, site);

@@ -23,6 +23,7 @@ os_grant sandbox_grant(const sb_sandbox *sandbox);
 SB_RESULT sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan, const os_handle streams[3],
                           os_dir vouched);
 // Hands over the command for a view that was furnished without one. The plan has the same view.
+// This too may give SB_STALE_VIEW.
 SB_RESULT sandbox_aim(sb_sandbox *sandbox, const sb_view_plan *plan);
 // Runs the command, obeying `cancel_run` and `resize_run` from the host, and ends it if the host
 // leaves or the lock on `vouched` is free. However this returns, none of the command's processes is alive.

@@ -65,11 +65,12 @@ class Box {
     return copy
   }
 
-  /** Another Node process, in which `sandbox` is open. */
-  host(body) {
+  /** Another Node process, in which `sandbox` is open. `under` is a command that starts it. */
+  host(body, under = []) {
     const places = JSON.stringify({ workspace: this.workspace, stateRoot: this.stateRoot })
     const script = `require(${JSON.stringify(PACKAGE)}).Sandbox.open(${places}).then(async sandbox => { ${body} })`
-    const child = spawn(process.execPath, ['-e', script], { stdio: ['ignore', 'pipe', 'inherit'] })
+    const [program, ...words] = [...under, process.execPath, '-e', script]
+    const child = spawn(program, words, { stdio: ['ignore', 'pipe', 'inherit'] })
     this.hosts.push(child)
     return child
   }

@@ -3,6 +3,7 @@
 import mmap
 import os
 import random
+import signal
 from pathlib import Path
 
 import pytest
@@ -122,12 +123,38 @@ def test_a_new_credential_beside_a_tool_makes_the_view_stale(box, lane):
     box.shell("mkdir ~/bin")
     box.variables["PATH"] = f"{box.home}/bin:/usr/bin:/bin"
     prepare_fully(lane)
-    box.shell("echo s > ~/bin/.env")
+    box.shell("touch -r ~/bin ~/then; echo s > ~/bin/.env; touch -r ~/then ~/bin")  # unseen by the drafter
     with pytest.raises(Refused) as refusal:
         lane.output("echo ran > ran")
     assert refusal.value.code == "stale-view"
     assert lane.output("cat ~/bin/.env 2>&- || :") == ""
     assert box.drafts() == []
+
+
+def test_a_tool_that_is_linked_or_upgraded_while_a_view_waits_is_the_one_that_runs(box, lane):
+    install = "printf '#!/bin/sh\\necho {}' > ~/new; chmod +x ~/new; mv ~/new ~/elsewhere/tool"
+    box.shell("mkdir ~/bin ~/elsewhere; " + install.format("one"))
+    box.variables["PATH"] = f"{box.home}/bin:/usr/bin:/bin"
+    prepare_fully(lane)
+    box.shell("ln -s ~/elsewhere/tool ~/bin")
+    assert lane.output("tool") == "one\n"
+    prepare_fully(lane)
+    box.shell(install.format("two"))
+    with pytest.raises(Refused) as refusal:
+        lane.output("tool")
+    assert refusal.value.code == "stale-view"
+    assert lane.output("tool") == "two\n"
+
+
+def test_a_view_whose_init_died_while_it_waited_is_stale(lane):
+    prepare_fully(lane)
+    init = descendants(lane.launcher.process.pid)[1]
+    os.kill(int(init), signal.SIGKILL)
+    processes.wait_until(lambda: "State:\tZ" in Path(f"/proc/{init}/status").read_text())
+    with pytest.raises(Refused) as refusal:
+        lane.output("true")
+    assert refusal.value.code == "stale-view"
+    assert lane.output("echo again") == "again\n"
 
 
 def test_lost_reports_lose_no_secret(box, lane):

@@ -22,7 +22,8 @@ export function abandon(drafter: Role, runId: string): Promise<unknown> {
 export class Lane {
   readonly input: Socket
   private spare: Spare | undefined
-  /** It still holds the sandbox of a run that is over. */
+  /** What it holds is of no use to the next run: the sandbox of one that is over, or the beginnings of one,
+   * made from the host's mounts as they were some time ago. */
   spent = false
   /** Set while the drafter plans its spare. */
   preparing: Promise<void> | undefined
@@ -43,13 +44,15 @@ export class Lane {
 
   /** `request` is a `plan_view` with `ahead`. If that fails, so will the next run, which can say why. */
   prepare(drafter: Role, request: Buffer): void {
+    this.release()
     this.preparing = drafter
       .relay(request)
       .then(reply => {
         const plan = frameNamed(reply, 'view_plan')
         this.launcher.tell(encodeAround('prepare_view', plan))
         this.spare = { drafter, runId: plan.text('run_id') }
-      }, ignore)
+      })
+      .catch(() => void (this.spent = true))
       .finally(() => (this.preparing = undefined))
   }
 

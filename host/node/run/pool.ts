@@ -33,7 +33,10 @@ export class Pool {
     this.idle = this.idle.filter(lane => lane.launcher.usable)
     const best = this.idle.findIndex(lane => lane.prepared === wantsSpare)
     const [lane] = this.idle.splice(Math.max(best, 0), 1)
-    if (lane) return lane
+    if (lane) {
+      lane.spent = !lane.prepared
+      return lane
+    }
     return new Promise((resolve, reject) => {
       this.waiters.push({ resolve, reject })
       this.grow()
@@ -83,7 +86,11 @@ export class Pool {
 
   private refill(): void {
     this.refilling = false
+    this.prepareLanes()
     for (const lane of this.idle) if (lane.spent) lane.release()
+  }
+
+  private prepareLanes(): void {
     if (this.session.closed || !this.next?.drafter.usable) return
     const { drafter, request } = this.next
     for (const lane of this.idle.slice(0, LANES_KEPT)) {

@@ -252,5 +252,9 @@ sb_error root_check_masks(sb_root *root, const sb_view_plan *plan)
     SB_EACH(path, paths)
         if (!is_covered(root, *path))
             return error_new(SB_STALE_VIEW, "%s has changed since the view was built", *path);
+    struct stat status;
+    SB_EACH(path, root->linked)
+        if (stat(*path, &status) == 0 && !status.st_nlink)
+            return error_new(SB_STALE_VIEW, "%s was replaced since the view was built", *path);
     return SB_OK;
 }

@@ -10,7 +10,9 @@
 #include "launcher/run/linux/streams.h"
 #include "launcher/run/linux/terminal.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/socket.h>
@@ -33,6 +35,7 @@ struct sandbox {
     long landlock_abi;
     int64_t deadline;
     uint64_t cancel_signal;
+    os_handle mounts; // the host's list of them, opened before init took its copy
     os_dir vouched;
     os_handle alarm[2]; // a pipe that ends when the drafter no longer vouches for the run
     bool alarmed;
@@ -76,8 +79,10 @@ sb_error sandbox_begin(sb_site *site, const sandbox_start *start, sb_sandbox **s
     self->channel = channel_open("the sandbox's init", ends[0], ends[0]);
     order.launcher = ends[1];
     SB_TRY(streams_create(&self->streams, start->framed, &order));
+    self->mounts = start->framed ? open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC) : OS_NONE;
     SB_TRY(start_init(self, &order));
     if (self->init == 0) {
+        os_close(&self->mounts);
         cgroup_close(&self->group);
         channel_close(&self->channel);
         streams_keep_inside(&self->streams);
@@ -96,7 +101,7 @@ os_grant sandbox_grant(const sb_sandbox *sandbox)
     return (os_grant){sandbox->group.place.parent, .prune_only = true};
 }
 
-sb_error sandbox_aim(sb_sandbox *sandbox, const sb_view_plan *plan)
+static SB_RESULT send_plan(sb_sandbox *sandbox, const sb_view_plan *plan)
 {
     // Init's own limits must not come first: its figure for memory is an estimate, and nobody hears of
     // a fork that its resource limit refuses.
@@ -111,6 +116,15 @@ sb_error sandbox_aim(sb_sandbox *sandbox, const sb_view_plan *plan)
     return channel_request(&sandbox->channel, SB_MESSAGE(&for_init));
 }
 
+sb_error sandbox_aim(sb_sandbox *sandbox, const sb_view_plan *plan)
+{
+    struct pollfd news[] = {{(int)sandbox->mounts, POLLPRI, 0}, {(int)sandbox->init_handle, POLLIN, 0}};
+    if (poll(news, SB_COUNT(news), 0) != 0)
+        return error_new(SB_STALE_VIEW,
+                         "the mounts have changed, or init has died, since the view was built");
+    return send_plan(sandbox, plan);
+}
+
 static void *await_alarm(void *argument)
 {
     sb_sandbox *sandbox = argument;
@@ -122,7 +136,7 @@ static void *await_alarm(void *argument)
 sb_error sandbox_furnish(sb_sandbox *sandbox, const sb_view_plan *plan, const os_handle streams[3],
                          os_dir vouched)
 {
-    SB_TRY(sandbox_aim(sandbox, plan));
+    SB_TRY(send_plan(sandbox, plan));
     sandbox->vouched = vouched;
     SB_TRY(os_pipe(&sandbox->alarm[0], &sandbox->alarm[1]));
     SB_TRY(os_start_thread(await_alarm, sandbox));
