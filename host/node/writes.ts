@@ -3,8 +3,10 @@ import * as is from './checks'
 import { Draft } from './draft'
 import { type Edit, applyEdit } from './edit'
 import { SandboxError, ignore } from './errors'
+import type { PolicyInForce } from './policy'
 import { Queue } from './queue'
 import { type WorkspacePath, readFile } from './reads'
+import type { Role } from './roles/role'
 import { abandon } from './run/lane'
 import type { Session } from './session'
 import { type Change, type Owner, checkOwner } from './types'
@@ -34,12 +36,20 @@ interface Write {
   path: WorkspacePath
   options: WriteOptions
   /** Called once the baseline is taken, so that an edit made meanwhile is a conflict and is not lost. */
-  content: () => Uint8Array | Promise<Uint8Array>
+  content: (write: Write) => Uint8Array | Promise<Uint8Array>
+}
+
+interface Begun {
+  drafter: Role
+  runId: string
 }
 
 interface Prepared {
+  policy: PolicyInForce
   draft: Draft
   changes: Change[]
+  /** A write that is never sealed. It keeps a named draft busy, so that nothing builds on an undecided one. */
+  hold?: Begun
 }
 
 const PIECE_BYTES = boundOf('write_piece', 'data')
@@ -59,11 +69,15 @@ const checkEdit = is.shape<Edit>(
   ['oldText', 'newText'],
 )
 
+async function letGo({ hold }: Prepared): Promise<void> {
+  if (hold) await abandon(hold.drafter, hold.runId)
+}
+
 /** @internal */
 export class Writes {
   /** One at a time, so that edits of one file build on each other. None waits for another's approval. */
   private readonly queue = new Queue()
-  private readonly undecided = new Set<string>()
+  private readonly undecided = new Set<Prepared>()
 
   constructor(private readonly session: Session) {}
 
@@ -73,36 +87,39 @@ export class Writes {
     options: WriteOptions,
   ): Promise<WriteResult> {
     is.data(data, 'data')
-    const bytes = typeof data === 'string' ? Buffer.from(data) : data
+    const bytes = Buffer.from(data)
     return this.perform({ tool: 'writeFile', path, options, content: () => bytes })
   }
 
   async editFile(path: WorkspacePath, edit: Edit, options: WriteOptions): Promise<WriteResult> {
     checkEdit(edit, 'edit')
-    const content = async (): Promise<Buffer> =>
-      applyEdit(
-        await readFile(this.session, path, { draft: options.draft }),
-        edit,
-        Buffer.from(path).toString(),
-      )
+    const wanted = { ...edit }
+    const content = async ({ path, options: { draft } }: Write): Promise<Buffer> =>
+      applyEdit(await readFile(this.session, path, { draft }), wanted, Buffer.from(path).toString())
     return this.perform({ tool: 'editFile', path, options, content })
   }
 
   async close(): Promise<void> {
-    await this.queue.add(() => Promise.all([...this.undecided].map(id => this.discard(id))))
+    await this.queue.add(() => Promise.allSettled([...this.undecided].map(each => this.withdraw(each))))
   }
 
-  private async perform(write: Write): Promise<WriteResult> {
-    is.data(write.path, 'path')
-    checkOptions(write.options, 'options')
+  private async perform({ tool, path, options, content }: Write): Promise<WriteResult> {
+    is.data(path, 'path')
+    checkOptions(options, 'options')
     this.session.checkOpen()
+    // By its turn, the caller may have changed its arguments for the next call.
+    const write = {
+      tool,
+      content,
+      path: Buffer.from(path),
+      options: { ...options, owner: { ...options.owner } },
+    }
     if (write.options.approve) return this.decide(write, await this.queue.add(() => this.prepare(write)))
     return this.queue.add(async () => this.decide(write, await this.prepare(write)))
   }
 
-  private async prepare({ tool, path, options, content }: Write): Promise<Prepared> {
+  private async begin({ tool, path, options }: Write, policy: PolicyInForce): Promise<Begun> {
     const { session } = this
-    const policy = await session.present()
     const begun = await session.drafter.query('begin_write', {
       policy: policy.source,
       owner: options.owner,
@@ -111,10 +128,14 @@ export class Writes {
       tool,
       path: Buffer.from(path),
     })
-    const { runId } = one(begun, 'write_begun')
-    const drafter = await session.drafter.get()
+    return { drafter: await session.drafter.get(), runId: one(begun, 'write_begun').runId }
+  }
+
+  private async prepare(write: Write): Promise<Prepared> {
+    const policy = await this.session.present()
+    const { drafter, runId } = await this.begin(write, policy)
     try {
-      const bytes = await content()
+      const bytes = await write.content(write)
       for (let at = 0; at < bytes.length; at += PIECE_BYTES)
         await drafter.ask('write_piece', { runId, data: bytes.subarray(at, at + PIECE_BYTES) })
     } catch (error) {
@@ -122,35 +143,56 @@ export class Writes {
       throw error
     }
     const sealed = await drafter.ask('seal_draft', { result: { runId } })
-    const draft = new Draft(session, policy, one(sealed, 'draft_info'))
-    if (draft.id && !draft.info.named) this.undecided.add(draft.id)
-    return { draft, changes: all(sealed, 'change_info') }
+    const draft = new Draft(this.session, policy, one(sealed, 'draft_info'))
+    const prepared: Prepared = { policy, draft, changes: all(sealed, 'change_info') }
+    if (!prepared.changes.length) return prepared
+    this.undecided.add(prepared)
+    if (draft.info.named && write.options.approve)
+      prepared.hold = await this.begin(write, policy).catch(ignore)
+    return prepared
   }
 
-  private async decide({ options, path }: Write, { draft, changes }: Prepared): Promise<WriteResult> {
+  private async decide({ options, path }: Write, prepared: Prepared): Promise<WriteResult> {
+    const { draft, changes } = prepared
+    const { approve, allowHeld } = options
     const uncommitted = { transaction: null, changes, notes: draft.info.notes, auditFailed: false }
-    if (!draft.id) return uncommitted
+    if (!changes.length) return draft.id ? { ...uncommitted, draft } : uncommitted
     try {
-      const { approve, allowHeld } = options
       // A dialog's answer, or the word "no", is truthy too.
-      if (approve && changes.length && ((await approve(changes, draft)) as unknown) !== true)
+      if (approve && ((await approve([...changes], draft)) as unknown) !== true)
         throw new SandboxError('refused', 'the write was not approved', {
           paths: [Buffer.from(path).toString()],
         })
       if (draft.info.named) {
+        if (approve) await this.confirm(prepared)
+        this.undecided.delete(prepared)
+        await letGo(prepared)
         this.session.notify('draft', { id: draft.id })
         return { ...uncommitted, draft }
       }
       const { transaction, notes, auditFailed } = await draft.commit({ allowHeld })
-      this.undecided.delete(draft.id)
+      this.undecided.delete(prepared)
       return { transaction, changes, notes: [...draft.info.notes, ...notes], auditFailed }
     } catch (error) {
-      await (draft.info.named ? draft.rewind(draft.info.checkpoint - 1) : this.discard(draft.id))
+      await this.withdraw(prepared)
       throw error
     }
   }
 
-  private async discard(id: string): Promise<void> {
-    if (this.undecided.delete(id)) await this.session.clerk.ask('discard_draft', { draft: id }).catch(ignore)
+  /** What a commit would check, for an approval that leads to none. */
+  private async confirm({ policy }: Prepared): Promise<void> {
+    await this.session.present()
+    this.session.checkOpen()
+    this.session.checkStillInForce(policy)
+  }
+
+  /** Fails only if the write stays in a named draft, which the caller has to know. */
+  private async withdraw(prepared: Prepared): Promise<void> {
+    if (!this.undecided.delete(prepared)) return
+    const { id: draft, revision, info } = prepared.draft
+    const { clerk } = this.session
+    if (!info.named) return void (await clerk.ask('discard_draft', { draft }).catch(ignore))
+    await letGo(prepared)
+    await clerk.ask('rewind_draft', { draft, revision, checkpoint: String(info.checkpoint - 1) })
   }
 }

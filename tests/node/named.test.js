@@ -51,6 +51,23 @@ boxed('a write to a named draft that is not approved leaves no change in it', as
   assert.equal((await sandbox.run({ command: 'cat f', draft })).stdout, 'first')
 })
 
+boxed('nothing builds on a write that awaits its approval, and only the approval keeps it', async box => {
+  const sandbox = await box.open()
+  const write = (text, approve) => sandbox.writeFile('f', text, { draft, approve })
+  await write('first', async (_, shown) => /\+first/.test(await shown.diff()))
+  const meanwhile = async () => {
+    await assert.rejects(sandbox.writeFile('g', 'x', { draft }), { code: 'busy' })
+    await assert.rejects(sandbox.run({ command: 'cp f g', draft }), { code: 'busy' })
+    return false
+  }
+  await assert.rejects(write('refused', meanwhile), { code: 'refused' })
+  const afterwards = step => () => step().then(() => true)
+  const [newPolicy, closing] = [afterwards(() => sandbox.setPolicy({})), afterwards(() => sandbox.close())]
+  await assert.rejects(write('voided', newPolicy), { code: 'stale-approval' })
+  await assert.rejects(write('too late', closing), { code: 'closed' })
+  assert.equal((await (await box.open()).run({ command: 'cat *', draft })).stdout, 'first')
+})
+
 boxed('what a new policy hides cannot be read from a draft', async box => {
   box.write('private/a', 'secret')
   const sandbox = await box.open()
