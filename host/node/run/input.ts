@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net'
 import { Readable, Writable } from 'node:stream'
-import { isData } from '../checks'
+import { isData, wrong } from '../checks'
 import { encode } from '../wire/codec'
 import type { RunOptions } from './options'
 
@@ -43,6 +43,13 @@ export class Input extends Writable {
     this.over = true
     this.release?.()
     this.wake()
+  }
+
+  /** Node would throw at a piped stream's object, where nobody can catch it. */
+  override write(chunk: unknown, ...rest: unknown[]): boolean {
+    if (isData(chunk)) return super.write(chunk, ...(rest as []))
+    this.destroy(wrong('each chunk of stdin', 'a string or a Buffer', chunk))
+    return false
   }
 
   override _write(chunk: Buffer, encoding: BufferEncoding, done: () => void): void {

@@ -101,6 +101,20 @@ export function checkRunOptions(options: RunOptions): void {
   else is.word(options.command, 'options.command')
 }
 
+/** @internal They are read a moment after the call, when the caller may have changed them for the next. */
+export function copyOf(options: RunOptions): RunOptions {
+  const { argv, env, pty, allowRead, runtimes, owner } = options
+  return {
+    ...options,
+    argv: argv?.slice(),
+    env: env && { ...env },
+    pty: typeof pty === 'object' ? { ...pty } : pty,
+    allowRead: allowRead?.slice(),
+    runtimes: runtimes?.slice(),
+    owner: owner && { ...owner },
+  }
+}
+
 /** @internal The drafter would take a directory outside the workspace for its root, and run there. */
 export async function directoryOf(workspace: string, { cwd = '', draft }: RunOptions): Promise<string> {
   const given = resolve(workspace, cwd)

@@ -25,6 +25,7 @@ export class Output {
   private launcher: Role | undefined
   private unsettled = 0
   private patient = true
+  private deadline: NodeJS.Timeout | undefined
   private onSettled: (() => void) | undefined
 
   constructor(
@@ -36,8 +37,9 @@ export class Output {
   }
 
   /** Until `detach`, the launcher is paused while a listener's promise is pending. */
-  attach(launcher: Role): Tap {
+  attach(launcher: Role, timeoutMs: number): Tap {
     this.launcher = launcher
+    this.deadline = this.deadline?.refresh() ?? setTimeout(() => this.stopWaiting(), timeoutMs)
     return frame => {
       if (frame.name !== 'run_output') return false
       const { errors, data } = frame.as('run_output')
@@ -55,8 +57,9 @@ export class Output {
     this.launcher = undefined
   }
 
-  /** A listener that never settles must not hold up a cancelled run. */
+  /** A listener that never settles must not hold up a run that is cancelled, or past its time. */
   stopWaiting(): void {
+    clearTimeout(this.deadline)
     this.patient = false
     this.carryOn()
   }

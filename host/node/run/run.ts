@@ -101,6 +101,7 @@ export class Run {
       return result
     } finally {
       this.input?.finish()
+      this.output?.stopWaiting()
     }
   }
 
@@ -180,14 +181,14 @@ export class Run {
     request: Sent['plan_view'],
     before?: BeforeLaunch,
   ): Promise<[Planned, Received['run_result']]> {
-    if (lane.spent) lane.release()
     if (lane.preparing) await lane.preparing
+    if (lane.spent) lane.release()
     if (!this.ordinary) lane.dropSpare()
     for (let again = true; ; again = false) {
       const planned = await this.plan(lane, request)
       try {
         if (before) await before(planned.plan)
-        return [planned, await this.launch(lane, planned)]
+        return [planned, await this.launch(lane, planned, request.timeoutMs ?? 0)]
       } catch (error) {
         const stale = hasCode(error, 'stale-view')
         if (stale || (this.cancelled && !this.launched)) lane.release()
@@ -223,11 +224,15 @@ export class Run {
     }
   }
 
-  private async launch(lane: Lane, { plan, runId }: Planned): Promise<Received['run_result']> {
+  private async launch(
+    lane: Lane,
+    { plan, runId }: Planned,
+    timeoutMs: number,
+  ): Promise<Received['run_result']> {
     this.checkWanted()
     const { launcher } = lane
     if (!launcher.usable) throw await launcher.epitaph()
-    const reply = launcher.relay(plan.bytes, this.output?.attach(launcher))
+    const reply = launcher.relay(plan.bytes, this.output?.attach(launcher, timeoutMs))
     this.launcher = launcher
     this.launched = true
     this.input?.connect(lane.input)

@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream'
 import { ignore } from '../errors'
 import type { Session } from '../session'
-import { type RunOptions, checkRunOptions } from './options'
+import { type RunOptions, checkRunOptions, copyOf } from './options'
 import { Pool } from './pool'
 import type { RunResult } from './result'
 import { Run, type RunHandle } from './run'
@@ -46,7 +46,7 @@ export class Runner {
   private begin(options: RunOptions, interactive: boolean): [Run, Promise<RunResult>] {
     checkRunOptions(options)
     this.session.checkOpen()
-    const run = new Run(this.session, this.pool, { ...options }, interactive)
+    const run = new Run(this.session, this.pool, copyOf(options), interactive)
     const { signal } = options
     signal?.addEventListener('abort', this.abort)
     const result = run.perform().finally(() => {
