@@ -1,10 +1,12 @@
 # The commands that come with the npm package, each bundled with its libraries into dist/.
 
+APPS := dist/mcp/main.js dist/centre-page/serve.js dist/centre-page/page.js
+
 # $(call app_sources,FOLDER)
 app_sources = $(shell find apps/common apps/$(1) -type f) apps/bundle.mjs dist/index.js
 
 ifneq ($(TARGET),windows)
-package-files: dist/mcp/main.js dist/centre-page/serve.js dist/centre-page/page.js
+package-files: $(APPS)
 endif
 
 dist/mcp/main.js: $(call app_sources,mcp)

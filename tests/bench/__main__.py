@@ -23,6 +23,7 @@ BENCHMARKS = {
     "copy": copies.kept_copy,
     "no-namespaces": copies.without_namespaces,
     "build": builds.c_build,
+    "centre": warm.centre,
     "mcp": warm.through_mcp,
     "npm-install": builds.npm_install,
     "stdout": streams.through_stdout,

@@ -16,7 +16,7 @@ $(BUILD)/bench/peers/node_modules $(BUILD)/bench/web_project/node_modules: \
 BENCH_TOOLS += $(BUILD)/bench/peers/node_modules $(BUILD)/bench/web_project/node_modules
 
 # The npm package, laid out as an application would have it. It is given the staged executables.
-$(BUILD)/bench/warm.js: tests/bench/warm.js dist/manifest.linux.json dist/mcp/main.js
+$(BUILD)/bench/warm.js: tests/bench/warm.js dist/manifest.linux.json $(APPS)
 	$(call step,COPY)
 	$(Q)rm -rf $(@D)/node_modules && mkdir -p $(@D)/node_modules/ycode-sandbox
 	$(Q)cp -R package.json dist $(@D)/node_modules/ycode-sandbox && cp -R node_modules/@msgpack $(@D)/node_modules

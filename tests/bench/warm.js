@@ -100,6 +100,39 @@ const jobs = {
     await client.close()
     return times
   },
+  async centre(run, sandbox) {
+    const server = require.resolve('./node_modules/ycode-sandbox/dist/centre-page/serve.js')
+    const child = spawn('node', [server, '--workspace', workspace, '--state-root', stateRoot])
+    const { chromium } = require('./peers/node_modules/playwright-core')
+    const [[address], browser] = await Promise.all([
+      once(child.stdout, 'data'),
+      chromium.launch({ executablePath: '/usr/bin/chromium', args: ['--disable-background-networking'] }),
+    ])
+    const page = await browser.newPage()
+    await page.goto(String(address))
+    const times = {}
+    for (const [name, command, list] of [
+      ['files', 'seq -f f%g 30000 | xargs touch', '.rows'],
+      ['lines', `seq -f 'int value%g = compute("text", 1); // why' 50000 > a.c`, '.diff'],
+    ]) {
+      const { draft } = await sandbox.run({ command })
+      await draft.keep()
+      const show = () =>
+        page.reload().then(() => page.waitForFunction(`document.querySelector('${list} input')`))
+      Object.assign(times, await medians(5, { [name]: show }, 200))
+      const scrolled = page.locator(list).evaluate(async element => {
+        const start = performance.now()
+        for (let frame = 0; frame < 120; frame++)
+          await new Promise(requestAnimationFrame).then(() => (element.scrollTop += 100))
+        return (performance.now() - start) / 120_000
+      })
+      times[`${name} frame`] = await scrolled
+      await draft.discard()
+    }
+    child.kill()
+    await browser.close()
+    return times
+  },
   files: (run, sandbox) =>
     medians(50, {
       read: () => sandbox.readFile('part0/unit0/file0.c'),

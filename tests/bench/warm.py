@@ -43,9 +43,25 @@ def git_status(bench):
     yield time_row("Node: git status, 10,000 files, against no sandbox", times["ours"], times["outside"], 1.5)
 
 
+def give_package_its_executables(bench):
+    native = bench.tools / "node_modules/ycode-sandbox/native"
+    if not native.exists():
+        native.mkdir()
+        (native / "linux").symlink_to(bench.prefix)
+
+
+def centre(bench):
+    give_package_its_executables(bench)
+    times = measure(bench, bench.tree("workspace", 200), "centre")
+    for label, name in ("a draft of 30,000 files", "files"), ("a diff of 50,000 lines", "lines"):
+        yield Row(
+            f"Centre: {label} on screen", milliseconds(times[name]), target="1 s", missed=times[name] > 1
+        )
+        yield Row("  a frame while scrolling, at 60 Hz", milliseconds(times[f"{name} frame"]))
+
+
 def through_mcp(bench):
-    (bench.tools / "node_modules/ycode-sandbox/native").mkdir(exist_ok=True)
-    (bench.tools / "node_modules/ycode-sandbox/native/linux").symlink_to(bench.prefix)
+    give_package_its_executables(bench)
     times = measure(bench, bench.tree("workspace", 200), "mcp")
     for label, name in ("execute_command", "run"), ("read_file", "read"):
         row = time_row(f"MCP: {label}, against the library call", times[f"{name} tool"], times[name])

@@ -30,7 +30,7 @@ async function browse(box, options = {}) {
   const browser = await chromium.launch({ executablePath, args: OFFLINE })
   const page = await browser.newPage({ viewport: { width: 1360, height: 800 }, locale: 'en-GB', ...options })
   const faults = []
-  page.setDefaultTimeout(60_000)
+  page.setDefaultTimeout(30_000)
   page.on('pageerror', error => faults.push(error.message))
   page.on('console', message => message.type() === 'error' && faults.push(message.text()))
   page.on(

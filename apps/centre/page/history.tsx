@@ -5,7 +5,7 @@ import type { Moment } from 'ycode-sandbox/centre'
 import { shown } from '../../common/text'
 import { api } from './api'
 import { useAnswer } from './hooks'
-import { Action, Badge, Empty, Lines, Shell, Waiting } from './parts'
+import { Action, Badge, Command, Empty, Lines, Shell, Waiting } from './parts'
 import { isWord, t, when } from './words'
 
 const PAGE = 100
@@ -54,7 +54,7 @@ function Entry({ moment }: { moment: Moment }): JSX.Element {
       <time>{when(moment.time)}</time>
       <div>
         <p>
-          <Badge tone={toneOf(moment)}>{stateOf(moment)}</Badge> <code>{shown(moment.command)}</code>
+          <Badge tone={toneOf(moment)}>{stateOf(moment)}</Badge> <Command words={moment.command} />
         </p>
         {owners && <p class="faint">{shown(owners)}</p>}
         <div class="refusals">

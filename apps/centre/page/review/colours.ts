@@ -48,9 +48,10 @@ function syntaxOf(line: Line, language?: string): Piece[] {
 /** For each character, whether the other line lacks it; nothing if the two have little in common. */
 function changedCharacters(line: string, other: string): boolean[] {
   const tooLong = line.length + other.length > LONGEST_COLOURED
-  const parts = (tooLong ? [] : diffWordsWithSpace(other, line)).filter(part => !part.removed)
-  const marks = parts.flatMap(part => Array<boolean>(part.value.length).fill(part.added))
-  return marks.filter(Boolean).length * 3 > line.trim().length * 2 ? [] : marks
+  const parts = tooLong ? [] : diffWordsWithSpace(other, line)
+  const shared = parts.map(part => (part.added || part.removed ? '' : part.value.trim())).join('')
+  if (shared.length * 4 < Math.max(line.trim().length, other.trim().length)) return []
+  return parts.flatMap(part => (part.removed ? [] : Array<boolean>(part.value.length).fill(part.added)))
 }
 
 export function piecesOf(line: Line, other?: Line, language?: string): Piece[] {

@@ -97,9 +97,15 @@ export function Diff({
   }
   return (
     <div class="diff" ref={scroller} tabIndex={0} role="region" aria-label={shown(node.path)}>
-      <div style={{ height: list.getTotalSize() }}>
+      <div style={{ height: `${list.getTotalSize()}px` }}>
         {items.map(({ index, start }) => (
-          <div key={index} class="pair" data-index={index} ref={list.measureElement} style={{ top: start }}>
+          <div
+            key={index}
+            class="pair"
+            data-index={index}
+            ref={list.measureElement}
+            style={{ top: `${start}px` }}
+          >
             {rowOf(pairs[index] as Pair)}
           </div>
         ))}

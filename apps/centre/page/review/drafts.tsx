@@ -3,7 +3,7 @@ import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import type { DraftInfo } from 'ycode-sandbox'
 import { shown } from '../../../common/text'
-import { Badge, Empty } from '../parts'
+import { Badge, Command, Empty } from '../parts'
 import { t, when } from '../words'
 import { DraftReview } from './draft'
 
@@ -20,7 +20,7 @@ function Card({
     <button class="draft" aria-pressed={chosen} onClick={choose}>
       <span class="title">
         {info.named && <b>{shown(info.id)}</b>}
-        <code>{shown(info.command)}</code>
+        <Command words={info.command} />
       </span>
       <span class="faint">
         {info.damaged ? (

@@ -135,7 +135,7 @@ export function Files({ root, nodes, ticks, current, setCurrent, onTick }: Props
         tabIndex={0}
         onKeyDown={press}
       >
-        <div style={{ height: list.getTotalSize() }}>
+        <div style={{ height: `${list.getTotalSize()}px` }}>
           {items.map(({ index, start }) => {
             const row = rows[index] as Row
             const { node } = row
@@ -149,7 +149,7 @@ export function Files({ root, nodes, ticks, current, setCurrent, onTick }: Props
                 aria-selected={node === current}
                 aria-expanded={folding(node) ? node.open : undefined}
                 aria-checked={tick === 'some' ? 'mixed' : tick === 'all'}
-                style={{ top: start, paddingLeft: 12 + Math.min(row.depth, 10) * 14 }}
+                style={{ top: `${start}px`, paddingLeft: `${12 + Math.min(row.depth, 10) * 14}px` }}
                 onClick={() => {
                   setCurrent(node)
                   if (folding(node)) fold(node)
