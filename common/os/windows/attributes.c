@@ -28,7 +28,10 @@ static SB_RESULT read_security(sb_arena *arena, os_handle entry, sb_bytes *secur
 
 static SECURITY_DESCRIPTOR_CONTROL control_of(const void *security)
 {
-    return ((const SECURITY_DESCRIPTOR_RELATIVE *)security)->Control;
+    SECURITY_DESCRIPTOR_CONTROL control = 0;
+    DWORD revision;
+    GetSecurityDescriptorControl((void *)security, &control, &revision);
+    return control;
 }
 
 // SetSecurityInfo would inherit again from the present parent, and walk a directory. This stores the very
@@ -37,7 +40,7 @@ static SB_RESULT write_acl(os_handle entry, void *security)
 {
     OS_SCOPED os_handle writable = OS_NONE;
     if (control_of(security) & SE_DACL_AUTO_INHERITED)
-        ((SECURITY_DESCRIPTOR_RELATIVE *)security)->Control |= SE_DACL_AUTO_INHERIT_REQ;
+        SetSecurityDescriptorControl(security, SE_DACL_AUTO_INHERIT_REQ, SE_DACL_AUTO_INHERIT_REQ);
     NT_TRY(open_native(entry, L"", (open_order){WRITE_DAC}, &writable), "set the ACL of", "a file");
     WINDOWS_TRY(SetKernelObjectSecurity(windows_handle(writable), DACL_SECURITY_INFORMATION, security),
                 "set the ACL of", "a file");
