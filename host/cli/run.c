@@ -69,6 +69,11 @@ sb_error ysb_run(sb_host *host)
     sb_run run = {.host = host, .events = OS_NONE};
     sb_report report = NO_REPORT;
     sb_error error = perform(&run, &report);
+    // These two watch the workspace, which makes their exits slow.
+    if (!error) {
+        group_part_with(&run.group, ROLE_DRAFTER);
+        group_part_with(&run.group, ROLE_BRIDGE);
+    }
     group_stop(&run.group);
     host->exit_code = exit_code_of(&run, error);
     host->json &= !run.launched;

@@ -207,6 +207,20 @@ void group_await(sb_group *group, sb_role role)
     reap(group, role);
 }
 
+void group_part_with(sb_group *group, sb_role role)
+{
+    group_role *member = &group->members[role];
+    sb_channel *channel = &member->channel;
+    int ready;
+    if (!group->host)
+        return;
+    os_close(&channel->output);
+    if (channel->input != OS_NONE)
+        progress_wait(channel);
+    if (channel->input == OS_NONE || !os_wait_readable(&channel->input, 1, OS_FOREVER, &ready))
+        member->running = false;
+}
+
 void group_abandon(sb_group *group)
 {
     group->host = NULL;

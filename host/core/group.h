@@ -48,6 +48,8 @@ SB_RESULT group_each(sb_group *group, sb_role role, sb_message request, const sb
 // Tells a role that it is done, without waiting for it.
 void group_dismiss(sb_group *group, sb_role role);
 void group_await(sb_group *group, sb_role role);
+// Leaves an idle role's process to end by itself. Unless it was dismissed, the end of its replies is awaited.
+void group_part_with(sb_group *group, sb_role role);
 // Leaves the roles to end by themselves when this process does.
 void group_abandon(sb_group *group);
 void group_stop(sb_group *group);

@@ -20,7 +20,7 @@ static const sb_route routes[] = {
     {merge_draft_schema, drafter_merge},         {0},
 };
 
-static sb_drafter drafter;
+static sb_drafter drafter = {.drafts = OS_NONE, .cache = OS_NONE};
 
 static SB_RESULT set_up(int argc, char **argv)
 {
@@ -48,6 +48,20 @@ static void while_idle(sb_channel *host)
     guard_attend(&drafter, host->input);
 }
 
+// The kernel takes milliseconds to retire a watch. The host need not wait for that, so the replies end
+// once all else has been let go, and the watches go with the process.
+static void leave(sb_channel *host)
+{
+    for (sb_live *live = drafter.lives; live; live = live->next)
+        live->watch = OS_NONE;
+    drafter_tidy(&drafter, true);
+    os_close(&drafter.site.workspace);
+    os_close(&drafter.site.git_root.dir);
+    os_close(&drafter.drafts);
+    os_close(&drafter.cache);
+    channel_close(host);
+}
+
 int main(int argc, char **argv)
 {
     if (version_answered("drafter", argc, argv))
@@ -55,6 +69,6 @@ int main(int argc, char **argv)
     sb_channel host = serve_host_channel();
     host.waiting = while_idle;
     int code = serve(&host, routes, &drafter, set_up(argc, argv));
-    drafter_tidy(&drafter, true);
+    leave(&host);
     return code;
 }

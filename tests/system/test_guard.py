@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import signal
+from subprocess import PIPE
 
 import pytest
 from support.box import PATIENCE
@@ -163,3 +164,18 @@ def test_another_commit_and_its_undo_do_not(either_box):
 
 def test_a_secret_that_the_command_makes_does_not(box):
     assert box.report("echo 1 > .env; sleep 0.1; cat .env")["denials"] == []
+
+
+def test_the_host_does_not_wait_while_the_watches_are_retired(box):
+    log = box.root / "strace.log"
+    tracing = ["strace", "-fyo", log, "-e", "trace=inotify_init1,close,wait4"]
+    process = box.start("run", "--", "sh", "-c", "touch f; read line", under=tracing, stdin=PIPE)
+    wait_until(lambda: log.exists() and "inotify_init1" in log.read_text())
+    box.finish(process, 0, b"\n")
+    lines = log.read_text().splitlines()
+    (drafter,) = {line.split()[0] for line in lines if "inotify_init1" in line}
+    assert any("wait4(" in line for line in lines)
+    assert [
+        line for line in lines if f"wait4({drafter}," in line or ("close(" in line and "inotify>" in line)
+    ] == []
+    assert box.changes() == {("f", "create", "file")}
