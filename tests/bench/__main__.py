@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import bridge, builds, commits, copies, drafts, history, page, runs, streams, warm
+from . import bridge, builds, commits, copies, drafts, history, page, runs, streams, warm, wide
 from .report import HEADING
 from .workbench import CommandFailed, Workbench
 
@@ -35,6 +35,7 @@ BENCHMARKS = {
     "drafts": drafts.in_a_large_draft,
     "diff": drafts.diff,
     "scaling": commits.scaling,
+    "wide": wide.growth,
     "history": history.long_history,
 }
 

@@ -1,0 +1,79 @@
+"""How each subcommand's cost grows with the workspace. On tmpfs and in CPU time, so no disk blurs it."""
+
+import json
+import resource
+import tempfile
+from pathlib import Path
+
+from .report import Row, time_row
+from .workbench import Workbench
+
+SMALL, LARGE, GROWTH, BYTES_PER_ENTRY = 10_000, 100_000, 12, 200
+EDIT_ONE = ["sh", "-c", "echo >> note"]
+EDIT_MANY = ["find", ".", "-name", "*[05].c", "-exec", "truncate", "-s", "6", "{}", "+"]
+
+
+def bushy(number):
+    return f"part{number // 1000}/unit{number // 20}"
+
+
+def flat(_):
+    return "all"
+
+
+def write_files(root, files, place):
+    """Returns the number of entries. Files that are never edited are empty, and so take no page."""
+    directories = {root / each for each in set(map(place, range(files)))}
+    for directory in directories:
+        directory.mkdir(parents=True, exist_ok=True)
+    for number in range(files):
+        with open(f"{root}/{place(number)}/file{number}.c", "wb", buffering=0) as file:
+            file.write(b"" if number % 5 else b"first\nline %d\n" % number)
+    return files + len(directories)
+
+
+def cpu_time(bench, argv):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    bench.time(argv)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def steps(bench):
+    """Each leaves what the next one needs."""
+    yield "first run", "run", "--", "true"
+    yield "a later run", "run", "--", "true"
+    yield "a run that changes one file", "run", "--draft", "one", "--", *EDIT_ONE
+    yield "a run that changes a fifth of them", "run", "--draft", "many", "--", *EDIT_MANY
+    yield "one more run in that draft", "run", "--draft", "many", "--", *EDIT_ONE
+    yield "changes --json", "changes", "many", "--json"
+    yield "diff", "diff", "many"
+    yield "hunks", "hunks", "many"
+    yield "merge", "merge", "many"
+    yield "commit", "commit", "many", "--json"
+    yield "log of that transaction", "log", json.loads(bench.output)["transaction"]
+    yield "undo", "undo"
+    yield "commit of the one file, which has waited", "commit", "one"
+
+
+def survey(bench, files, place):
+    """CPU seconds for each step, drafter's peak in bytes, and the number of entries."""
+    bench.fresh("state").chmod(0o700)
+    workspace = bench.fresh("workspace")
+    entries = write_files(workspace, files, place)
+    peak = bench.peaks(bench.ysb(workspace, "run", "--", *EDIT_ONE, state=f"weighed-{files}"))["drafter"]
+    times = {label: cpu_time(bench, bench.ysb(workspace, *words)) for label, *words in steps(bench)}
+    return times, peak * 1024, entries
+
+
+def growth(on_disk):
+    for place in bushy, flat:
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as directory:
+            bench = Workbench(on_disk.prefix.parent, Path(directory), None)
+            (small, low, few), (large, high, many) = (survey(bench, files, place) for files in (SMALL, LARGE))
+        row = Row(f"100,000 files, {place.__name__}: drafter's bytes for each entry")
+        each = (high - low) / (many - few)
+        row.ours, row.target, row.missed = f"{each:.0f}", str(BYTES_PER_ENTRY), each > BYTES_PER_ENTRY
+        yield row
+        for label in large:
+            yield time_row(f"  CPU time against 10,000: {label}", large[label], small[label], GROWTH)
