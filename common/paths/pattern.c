@@ -359,3 +359,13 @@ const char *patterns_find(const pattern_list *list, const char *path, bool is_di
     const struct pattern *pattern = last_that_fits(list, path, is_directory);
     return pattern && !pattern->negated ? pattern->text : NULL;
 }
+
+const char *pattern_of_path(sb_arena *arena, const char *path)
+{
+    SB_SCOPED_BUFFER pattern = {0};
+    buffer_add_text(&pattern, "/");
+    for (; *path; path++)
+        buffer_format(&pattern, "%s%c", strchr("\\*?[", *path) || (*path == ' ' && !path[1]) ? "\\" : "",
+                      *path);
+    return arena_text(arena, buffer_text(&pattern));
+}

@@ -12,6 +12,8 @@ typedef enum { PATTERN_SILENT, PATTERN_MATCHES, PATTERN_NEGATED } pattern_verdic
 void patterns_add_lines(sb_arena *arena, pattern_list *list, sb_bytes text);
 // Adds one pattern.
 void patterns_add(sb_arena *arena, pattern_list *list, const char *line);
+// The pattern that matches this workspace path and no other.
+const char *pattern_of_path(sb_arena *arena, const char *path);
 // False if it has an open bracket, an unknown class or a last backslash, or is empty. As in git, such
 // a pattern matches nothing.
 bool pattern_is_well_formed(const char *line);

@@ -73,29 +73,49 @@ static bool has_separating_backslash(sb_arena *arena, const char *entry)
     return false;
 }
 
-// `/x` is both a pattern anchored at the workspace and a host path. `~/x` is only the latter. A host
-// path that lies in the workspace becomes a pattern.
-static void add_entry(sb_arena *arena, const sb_site *site, const char *entry, sb_texts *patterns,
-                      sb_texts *hosts)
+static bool exists(const char *path)
+{
+    os_status status;
+    return path_is_absolute(path) && !os_status_at(OS_NONE, path, &status) && status.kind != OS_ABSENT;
+}
+
+static const char *host_path_of(sb_arena *arena, const sb_site *site, const char *entry)
 {
     entry = names_host_path(arena, entry) ? os_path_from_user(arena, entry) : entry;
-    bool in_home = text_equal(entry, "~") || text_starts_with(entry, "~/");
+    if (text_equal(entry, "~") || text_starts_with(entry, "~/"))
+        return path_tidy(arena, path_join(arena, site->home, entry + 1));
+    return path_is_absolute(entry) ? path_tidy(arena, entry) : NULL;
+}
+
+// NULL unless the host path lies in the workspace.
+static const char *part_in_workspace(sb_arena *arena, const sb_site *site, const char *host)
+{
+    return host && *site->workspace_path ? path_below(site->workspace_path, site_resolve(arena, host)) : NULL;
+}
+
+// `/x` is both a pattern anchored at the workspace and a host path. `~/x` is only the latter. A host
+// path that lies in the workspace stands for itself, as `app/[id]` may, and for what it matches as a pattern.
+static void add_entry(sb_arena *arena, const sb_site *site, const char *entry, bool exempts,
+                      sb_texts *patterns, sb_texts *hosts)
+{
+    const char *host = host_path_of(arena, site, entry), *inside = part_in_workspace(arena, site, host);
     bool whole = text_equal(entry, ".") || text_equal(entry, "./");
-    if (!in_home && (*entry == '/' || !path_is_absolute(entry)))
+    if (!host || *entry == '/')
         SB_PUSH(arena, patterns, whole ? "/*" : entry + (text_starts_with(entry, "./") ? 1 : 0));
-    if (!in_home && !path_is_absolute(entry))
-        return;
-    const char *host = path_tidy(arena, in_home ? path_join(arena, site->home, entry + 1) : entry);
-    const char *inside = path_below(site->workspace_path, site_resolve(arena, host));
-    if (inside && *site->workspace_path)
-        SB_PUSH(arena, patterns, arena_format(arena, "/%s", *inside ? inside : "*"));
-    else if (hosts)
+    if (host && !inside && hosts)
         SB_PUSH(arena, hosts, host);
+    if (!inside)
+        return;
+    const char *itself = *inside ? pattern_of_path(arena, inside) : "/*";
+    SB_PUSH(arena, patterns, itself);
+    // Whoever exempts a file that is there means no other.
+    if (*inside && !text_equal(itself + 1, inside) && !(exempts && exists(host)))
+        SB_PUSH(arena, patterns, arena_format(arena, "/%s", inside));
 }
 
 void policy_allow_read(sb_arena *arena, const sb_site *site, const char *entry, sb_policy *policy)
 {
-    add_entry(arena, site, entry, &policy->exempt, &policy->host_exposed);
+    add_entry(arena, site, entry, true, &policy->exempt, &policy->host_exposed);
     // Exposing the whole workspace must not lay its secrets open in passing.
     if (policy->exempt.count && text_equal(policy->exempt.items[policy->exempt.count - 1], "/*"))
         policy->exempt.count--;
@@ -116,29 +136,27 @@ static bool has_separate_accent(const char *entry)
     return false;
 }
 
-static bool is_host_path(const char *entry)
-{
-    os_status status;
-    return *entry == '~' ||
-           (path_is_absolute(entry) && !os_status_at(OS_NONE, entry, &status) && status.kind != OS_ABSENT);
-}
-
 // A pattern that silently matched nothing would leave open what its author believes to be closed.
 static const char *flaw_of(const parser *in, const char *entry)
 {
-    if (*entry == '~' && strpbrk(entry, "*?["))
+    const char *host = host_path_of(in->arena, in->site, entry);
+    if (host && exists(host))
+        return NULL;
+    // The workspace's own path is no pattern.
+    const char *pattern = part_in_workspace(in->arena, in->site, host) ?: entry;
+    if (*entry == '~' && strpbrk(pattern, "*?["))
         return arena_format(in->arena, "free of wildcards in entries that start with ~, unlike \"%s\"",
                             entry);
     if (has_separating_backslash(in->arena, entry))
         return arena_format(in->arena, "patterns with / between directories, unlike \"%s\"", entry);
     if (*entry == '#')
         return arena_format(in->arena, "free of comments: \"%s\" needs a backslash before its #", entry);
-    if (has_separate_accent(entry) && !is_host_path(entry))
+    if (has_separate_accent(pattern) && *entry != '~')
         return arena_format(in->arena,
                             "free of accents that are separate characters: type \"%s\" again, or if the name "
                             "is stored that way put a backslash before each accent",
                             entry);
-    if (text_equal(entry, "/") || names_host_path(in->arena, entry) || pattern_is_well_formed(entry))
+    if (names_host_path(in->arena, entry) || pattern_is_well_formed(pattern))
         return NULL;
     return arena_format(in->arena,
                         "well-formed patterns: \"%s\" has an open [, an unknown [:class:] or a backslash at "
@@ -158,7 +176,7 @@ static const char *read_paths(const parser *in, const setting *self, json_t *val
         if (self->offset == AT(stored.exempt))
             policy_allow_read(in->arena, in->site, entry, &in->policy->stored);
         else
-            add_entry(in->arena, in->site, entry, MEMBER(in, sb_texts, self->offset),
+            add_entry(in->arena, in->site, entry, false, MEMBER(in, sb_texts, self->offset),
                       self->host_offset ? MEMBER(in, sb_texts, self->host_offset) : NULL);
     }
     return json_is_array(value) ? NULL : "a list of paths or patterns";

@@ -121,3 +121,15 @@ def test_reserved_names_are_neither_shown_nor_accepted(box):
     assert ("d", "create", "directory") in listed(report["changes"])
     box.ysb("commit", "--allow-held", code=None)
     assert set(box.tree()) <= {".ycode-sandbox-old", "d"}
+
+
+@pytest.mark.parametrize("name", ["[id]", "a*", "open[", "back\\slash"])
+def test_a_whole_path_is_taken_as_it_is_written(box, name):
+    box.workspace = box.home / f"in {name}"
+    box.write({f"{name}/.env": "1", f"{name}/notes": "", "i/.env": "", "ab/.env": ""})
+    assert box.output("find . -name .env", "--allow-read", f"{name}/.env") == f"./{name}/.env\n"
+    for root in box.workspace, f"~/in {name}":
+        box.set_policy({"filesystem": {"denyRead": [f"{root}/{name}/notes", f"{box.workspace}/*.absent"]}})
+        assert box.output("find . -type f") == ""
+    box.set_policy({"filesystem": {"allowRead": [f"{box.workspace}/*"]}})
+    assert box.output("find . -name .env") == ""
