@@ -91,6 +91,16 @@ static void save_change_set(void)
     for (size_t i = 0; i < SB_COUNT(paths); i++)
         add(2, SB_MESSAGE(&(sb_change){paths[i], {.kind = i}, {.kind = i + 1}}));
     save("changes");
+
+    buffer_add(&seed, &(damage_plan){0}, sizeof(damage_plan));
+    add(2, SB_MESSAGE(&(sb_draft_header){0}));
+    for (size_t number = 1; number <= SB_COUNT(paths); number++) {
+        for (size_t i = number - 1; i < SB_COUNT(paths); i++)
+            add(2,
+                SB_MESSAGE(&(sb_change){paths[i], {.kind = i}, {.kind = i + 1}, .leaves = number + i == 3}));
+        add(2, SB_MESSAGE(&(sb_draft_header){.info.checkpoint = number}));
+    }
+    save("checkpoints");
 }
 
 static void save_records(sb_schema_getter schema)
