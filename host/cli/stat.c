@@ -60,7 +60,7 @@ void stat_show(sb_output *out, file_stats files)
         most = SB_MAX(most, file->added + file->removed);
         added += file->added;
         removed += file->removed;
-        count += !*file->change.fold && file->change.kind != OS_DIRECTORY;
+        count += !*file->change.fold && (file->change.kind != OS_DIRECTORY || file->removed);
     }
     SB_EACH(file, files) {
         const sb_change_info *change = &file->change;

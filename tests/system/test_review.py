@@ -229,3 +229,8 @@ def test_the_question_comes_again_after_the_pager(box, terminal):
     terminal.type("c\n")
     terminal.finish()
     assert box.read("new") == "1\n"
+
+
+def test_stat_counts_a_file_that_became_a_directory(repository):
+    repository.draft("rm d/f; mkdir d/f")
+    assert " 1 file changed, 0 insertions(+), 20 deletions(-)\n" in repository.ysb("diff", "--stat").stdout
