@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from support import systems, trees
-from support.interrupt import SWAP, killed_at
+from support.interrupt import SWAP, killed_at, tracer
 from support.repositories import FIRST_COMMIT, TOKEN, fsck, introduce, paths, subjects
 
 COMMIT = "echo 1 >> d/f; git commit -qam inside"
@@ -165,4 +165,15 @@ def test_a_killed_commit_is_rolled_back_in_both_roots(side, far, request):
     side.ysb("maintain", "recover")
     assert (side.tree(), trees.snapshot(side.main)) == before
     side.commit()
+    assert subjects(side) == ["inside", "first"]
+
+
+def test_where_no_rename_may_leave_its_directory(side):
+    """As under Landlock's first ABI."""
+    side.shell("git branch gone; git branch a/old")
+    script = f"{COMMIT}; git branch -D gone a/old; git branch a/new"
+    side.run(script, under=tracer(side, "renameat2", "1+", "error=EXDEV"))
+    assert "EXDEV" in (side.root / "strace.log").read_text()
+    side.commit()
+    assert side.shell("git branch --format='%(refname:short)'").split() == ["a/new", "main", "side"]
     assert subjects(side) == ["inside", "first"]

@@ -300,6 +300,15 @@ def test_limits_are_on_the_whole_draft(box):
     assert len(box.changes()) == 4
 
 
+def test_what_only_checkpoints_hold_counts_against_the_limit(box):
+    box.set_policy({"limits": {"draftBytes": 2500}})
+    fill = "head -c 1000 /dev/urandom > a"
+    box.run(fill, *WORK)
+    box.run(fill, *WORK)
+    assert "Checkpoints" in box.run(fill, *WORK, code=125).stderr
+    box.run("rm a; mkdir d", *WORK)
+
+
 def test_checkpoints_are_listed_shown_and_rewound(box):
     box.write({"a": "0\n"})
     box.run("echo 1 > a; echo 1 > b", *WORK)

@@ -4,6 +4,9 @@
 #include "common/paths/path.h"
 #include "common/store/tree.h"
 #include "launcher/draft/baseline.h"
+#include "launcher/draft/layer.h"
+#include "launcher/draft/named/move.h"
+#include "launcher/layer_marks.h"
 
 #include <string.h>
 
@@ -27,7 +30,7 @@ void second_root_apply_policy(sb_arena *arena, const sb_site *site, const sb_pol
                              : path_below(path, site->git_root.path) ? ""
                                                                      : path_below(site->git_root.path, path);
         if (inside)
-            patterns_add(arena, &rules->barred, path_join(arena, "/" GIT_DIR, inside));
+            patterns_add(arena, &rules->barred, pattern_of_path(arena, path_join(arena, GIT_DIR, inside)));
     }
 }
 
@@ -55,6 +58,15 @@ static SB_RESULT examine_layer(const sb_site *site, const open_run *run, os_dir 
     return SB_OK;
 }
 
+// The drafter may make no socket or FIFO, and a draft skips those anyway.
+static SB_RESULT keep_marks(void *context, os_dir from, os_dir to, const char *name, const os_status *status)
+{
+    bool marks = status->kind == OS_DIRECTORY;
+    if (status->kind == OS_SPECIAL)
+        SB_TRY(layer_is_removal(from, name, &marks));
+    return marks ? layer_copy_marks(context, from, to, name, status) : SB_OK;
+}
+
 sb_error second_root_gather(const sb_site *site, open_run *run)
 {
     OS_SCOPED os_dir scratch = OS_NONE, content = OS_NONE;
@@ -79,6 +91,7 @@ sb_error second_root_gather(const sb_site *site, open_run *run)
         sb_ignore(baseline_is_same(site->workspace, content, GIT_DIR, &same));
     run->git_file_skipped = pointer.kind != OS_ABSENT && !same;
     SB_TRY(tree_remove(content, GIT_DIR));
-    SB_TRY(os_publish_no_replace(scratch, DRAFT_GIT_LAYER, content, GIT_DIR));
+    SB_TRY(os_publish_replacing(scratch, DRAFT_GIT_LAYER, GIT_DIR));
+    SB_TRY(move_tree(scratch, GIT_DIR, content, &(copy_hook){.see = keep_marks}));
     return os_set_mode(content, top.mode);
 }

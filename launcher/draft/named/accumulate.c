@@ -16,22 +16,26 @@ static SB_RESULT remember(named_draft *named, sb_message message, sb_schema_gett
     return message_decode_into(&named->arena, buffer_bytes(&bytes), schema, copy);
 }
 
-// The limits are on the whole draft. A run that adds nothing to it is always let through.
+// The limits are on the whole draft, with the files that only its checkpoints still have. A run that adds
+// nothing to it is always let through.
 static SB_RESULT check_limits(open_run *run)
 {
-    draft_usage before = {run->earlier.count, 0};
-    SB_EACH(change, run->earlier)
-        before.bytes += change->after.size;
-    draft_usage after = before;
+    const sb_draft *draft = &run->named->draft;
+    const sb_policy *policy = &run->draft.header.policy;
+    uint64_t entries = run->earlier.count, added = 0;
+    uint64_t stored = draft->checkpoints.count ? draft->header.info.stored_bytes : 0;
     SB_EACH(change, run->draft.changes) {
-        const sb_change *prior = change_find(run->earlier, change->path);
-        after.entries += (uint64_t)!change->leaves - (prior != NULL);
-        after.bytes += (change->leaves ? 0 : change->after.size) - (prior ? prior->after.size : 0);
+        entries += (uint64_t)!change->leaves - (change_find(run->earlier, change->path) != NULL);
+        added += change->after.kind == OS_FILE && !change->version ? change->after.size : 0;
     }
-    if (after.entries <= before.entries && after.bytes <= before.bytes)
-        return SB_OK;
-    after.entries--;
-    sb_denial denial = limits_count(&run->arena, &run->draft.header.policy, &after, 0);
+    sb_denial denial = {0};
+    if (entries > run->earlier.count && entries > policy->draft_entries) {
+        denial = limits_passed(&run->arena, "draftEntries", policy->draft_entries);
+    } else if (added && stored + added > policy->draft_bytes) {
+        denial = limits_passed(&run->arena, "draftBytes", policy->draft_bytes);
+        denial.remedy = arena_format(&run->arena, "Checkpoints count until the whole draft is committed. %s",
+                                     denial.remedy);
+    }
     if (!denial.code)
         return SB_OK;
     run->guard.verdict = denial;
@@ -77,7 +81,7 @@ static SB_RESULT take_files(open_run *run, uint64_t checkpoint, arrivals *arrive
     SB_TRY(os_open_beneath(arrived->draft, name.text, &arrived->incoming));
     SB_TRY(os_open_beneath(run->draft.dir, DRAFT_CONTENT, &content));
     SB_EACH(top, tops)
-        SB_TRY(move_tree(content, *top, arrived->incoming));
+        SB_TRY(move_tree(content, *top, arrived->incoming, NULL));
     return SB_OK;
 }
 

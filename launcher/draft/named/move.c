@@ -2,7 +2,6 @@
 
 #include "common/os/file.h"
 #include "common/paths/path.h"
-#include "common/store/tree_copy.h"
 
 #define UNFINISHED PATH_RESERVED_PREFIX "moving"
 
@@ -34,8 +33,8 @@ sb_error move_file(os_dir from_dir, const char *from, os_dir to_dir, const char 
     return os_remove(from_dir, from, OS_FILE);
 }
 
-sb_error move_tree(os_dir from_dir, const char *name, os_dir to_dir)
+sb_error move_tree(os_dir from_dir, const char *name, os_dir to_dir, const copy_hook *hook)
 {
     sb_error error = os_publish_no_replace(from_dir, name, to_dir, name);
-    return error_is(error, SB_CROSS_DEVICE) ? tree_copy(from_dir, name, to_dir, NULL) : error;
+    return error_is(error, SB_CROSS_DEVICE) ? tree_copy(from_dir, name, to_dir, hook) : error;
 }
