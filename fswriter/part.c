@@ -96,6 +96,18 @@ static SB_RESULT nothing_chosen(const sb_draft *draft)
         "Leave out less. A directory cannot be deleted while something in it is left out.");
 }
 
+static SB_RESULT add_objects(sb_arena *arena, const sb_draft *draft, sb_texts except, bool *chosen)
+{
+    selection_add_objects(draft->changes, chosen);
+    bool *wanted = arena_copy(arena, chosen, draft->changes.count);
+    SB_TRY(selection_mark(draft, (sb_texts){0}, except, false, wanted));
+    if (memcmp(wanted, chosen, draft->changes.count) == 0)
+        return SB_OK;
+    return error_remedy(
+        error_new(SB_USAGE, "git's refs and index cannot be committed without its new objects"),
+        "Leave out the whole .git directory, or none of its objects.");
+}
+
 sb_error part_choose(sb_arena *arena, const sb_draft *draft, os_dir workspace, const sb_commit_draft *request,
                      draft_part *part)
 {
@@ -115,6 +127,7 @@ sb_error part_choose(sb_arena *arena, const sb_draft *draft, os_dir workspace, c
         SB_TRY(choose_all_hunks(&self, part->changes, chosen));
     }
     SB_TRY(selection_mark(draft, (sb_texts){0}, request->except, false, chosen));
+    SB_TRY(add_objects(arena, draft, request->except, chosen));
     selection_complete(draft->changes, chosen, false);
     part->changes.count = 0;
     for (size_t i = 0; i < count; i++) {

@@ -87,9 +87,21 @@ bool git_is_config_name(const char *name)
            ends_with(name, ".config") || ends_with(name, ".inc") || strstr(name, "gitconfig");
 }
 
+static bool is_bookkeeping(const char *rest);
+
 bool git_is_config(const char *path)
 {
-    return git_is_config_name(path_name(path)) && is_at_top(path, path_name(path));
+    const char *name = path_name(path);
+    if (git_is_config_name(name))
+        return is_at_top(path, name);
+    return git_inner_path(path) == name && !is_bookkeeping(name) && !git_is_lock(path);
+}
+
+bool git_is_local_reflog(const char *path)
+{
+    const char *rest = find_at_top(path, is_ref), *log = rest ? path_below("logs", rest) : NULL;
+    return log && !git_is_lock(path) &&
+           (text_equal(log, "HEAD") || text_equal(log, "head") || text_starts_with(log, "refs/heads/"));
 }
 
 bool git_is_lock(const char *path)

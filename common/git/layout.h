@@ -14,7 +14,10 @@ size_t git_store_owner(const char *path);
 bool git_is_index(const char *path);
 // By the names that people give to configurations and to the files that those include.
 bool git_is_config_name(const char *name);
+// Any other stranger at the top of a `.git` may be an included one too.
 bool git_is_config(const char *path);
+// HEAD's or a branch's, where `git pull` records its arguments. The case may have been folded.
+bool git_is_local_reflog(const char *path);
 bool git_is_lock(const char *path);
 // Whether a directory of this name, at the top of a git directory, is one that git makes.
 bool git_is_own_directory(const char *name);

@@ -20,7 +20,7 @@ bool git_equals_stand_in(os_file file, const sb_change *change)
     SB_SCOPED_BUFFER real = {0}, clean = {0};
     if (change->before.kind != OS_FILE || !git_load_small(file, &real))
         return false;
-    bool stripped = git_is_config(change->path) && git_credentials_remove(buffer_bytes(&real), &clean);
+    bool stripped = git_inner_path(change->path) && git_credentials_remove(buffer_bytes(&real), &clean);
     sb_digest digest = digest_pair(buffer_bytes(stripped ? &clean : &real), bytes_of(""));
     return bytes_equal(digest_bytes(&digest), change->before.digest);
 }
@@ -32,10 +32,11 @@ bool git_stand_in_holds(parent_cursor *workspace, const sb_change *change)
     const char *name = path_name(change->path), *target;
     os_dir parent;
     os_status now;
-    // An edit of the configuration is an ordinary conflict, and so is anything in a directory's way.
+    // An edit of the configuration or a reflog is an ordinary conflict, and so is anything in a directory's
+    // way.
     if (git_is_config(change->path))
         return change->after.kind == OS_FILE;
-    if (change->before.kind == OS_DIRECTORY)
+    if (change->before.kind == OS_DIRECTORY || git_is_local_reflog(change->path))
         return true;
     if (cursor_status(workspace, change->path, &parent, &now))
         return false;

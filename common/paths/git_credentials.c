@@ -38,16 +38,59 @@ static void add_without_user(sb_bytes line, const char *lower, sb_buffer *clean)
     buffer_add(clean, line.data + copied, line.size - copied);
 }
 
+static sb_bytes next_line(sb_bytes *rest)
+{
+    const uint8_t *end = memchr(rest->data, '\n', rest->size);
+    sb_bytes line = {rest->data, end ? (size_t)(end - rest->data) + 1 : rest->size};
+    *rest = (sb_bytes){rest->data + line.size, rest->size - line.size};
+    return line;
+}
+
+bool git_looks_like_config(sb_bytes content)
+{
+    for (sb_bytes rest = text_without_bom(content); rest.size;) {
+        sb_bytes line = next_line(&rest);
+        size_t at = 0;
+        while (at < line.size && isspace(line.data[at]))
+            at++;
+        if (at < line.size && line.data[at] != '#' && line.data[at] != ';')
+            return line.data[at] == '[';
+    }
+    return false;
+}
+
+// It starts with two object ids.
+bool git_looks_like_reflog(sb_bytes content)
+{
+    size_t at = 0, size = 0;
+    for (int id = 0; id < 2; id++, at++) {
+        for (size = 0; at < content.size && isxdigit(content.data[at]); at++)
+            size++;
+        if ((size != 40 && size != 64) || at == content.size || content.data[at] != ' ')
+            return false;
+    }
+    return true;
+}
+
+// The other lines quote commit messages, which are in the history anyway.
+static bool may_quote_address(const char *line)
+{
+    return strstr(line, "\tpull ") || strstr(line, "\tfetch ") || strstr(line, "\tclone: ");
+}
+
 bool git_credentials_remove(sb_bytes config, sb_buffer *clean)
 {
     size_t before = clean->size;
+    bool is_reflog = git_looks_like_reflog(config);
     SB_SCOPED_BUFFER lower = {0};
     for (sb_bytes rest = config; rest.size;) {
-        sb_bytes line = git_config_next(&rest);
+        sb_bytes line = is_reflog ? next_line(&rest) : git_config_next(&rest);
         buffer_resize(&lower, line.size);
         for (size_t i = 0; i < line.size; i++)
             lower.data[i] = (uint8_t)tolower(line.data[i]);
-        if (!is_secret_setting(buffer_text(&lower)))
+        if (is_reflog && !may_quote_address(buffer_text(&lower)))
+            buffer_add(clean, line.data, line.size);
+        else if (is_reflog || !is_secret_setting(buffer_text(&lower)))
             add_without_user(line, buffer_text(&lower), clean);
     }
     return clean->size - before != config.size;

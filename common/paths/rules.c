@@ -75,15 +75,18 @@ static rule_verdict git_verdict(rule_verdict parent, const char *path, bool is_d
     // A branch may be called anything, and git executes none.
     const char *inside = strstr(path, ".git/");
     if (text_starts_with(inside, ".git/refs/") || text_starts_with(inside, ".git/logs/"))
-        return strstr(inside, "/.git/") ? RULE_HELD : 0;
+        return strstr(inside, "/.git/")                     ? RULE_HELD
+               : !is_directory && git_is_local_reflog(path) ? RULE_SUSPECT
+                                                            : 0;
     if (!is_directory && git_is_config_name(name))
         return RULE_HELD | RULE_SUSPECT;
     for (size_t i = 0; i < SB_COUNT(git_executes); i++)
         if (text_equal(name, git_executes[i]))
             return RULE_HELD;
     // Where `credential.helper = store --file` is usually pointed.
-    return !is_directory && (text_equal(name, "credentials") || strstr(name, "git-credentials")) ? RULE_SECRET
-                                                                                                 : 0;
+    if (!is_directory && (text_equal(name, "credentials") || strstr(name, "git-credentials")))
+        return RULE_SECRET;
+    return !is_directory && (git_is_config(path) || git_is_local_reflog(path)) ? RULE_SUSPECT : 0;
 }
 
 static rule_verdict built_in_verdict(const sb_rules *rules, const char *name, bool is_directory)
@@ -191,7 +194,10 @@ bool rules_is_secret(sb_bytes content, const char *name)
     SB_SCOPED_ARENA arena = {0};
     SB_SCOPED_BUFFER text = {0};
     name = os_fold_case(&arena, name);
-    if (git_is_config_name(name) && git_credentials_remove(content, &text))
+    if (git_looks_like_reflog(content))
+        return text_contains(content, "://") && git_credentials_remove(content, &text);
+    if ((git_is_config_name(name) || git_looks_like_config(content)) &&
+        git_credentials_remove(content, &text))
         return true;
     buffer_resize(&text, 0);
     // Dropping NULs also reads what was saved as UTF-16.

@@ -1,5 +1,6 @@
 #include "common/store/selection.h"
 
+#include "common/git/layout.h"
 #include "common/os/names.h"
 #include "common/paths/path.h"
 
@@ -64,6 +65,24 @@ sb_error selection_narrow(sb_arena *arena, sb_draft *draft, sb_texts only, sb_te
             SB_PUSH(arena, &narrowed, draft->changes.items[i]);
     draft->changes = narrowed;
     return SB_OK;
+}
+
+void selection_add_objects(change_list changes, bool *chosen)
+{
+    SB_SCOPED_ARENA arena = {0};
+    const char *served = "";
+    for (size_t i = 0; i < changes.count; i++) {
+        const sb_change *change = &changes.items[i];
+        bool points = chosen[i] && change->after.kind == OS_FILE && !git_store_owner(change->path);
+        size_t size = points ? git_bookkeeping_owner(change->path) : 0;
+        if (!size || (strlen(served) == size && path_below(served, change->path)))
+            continue;
+        served = arena_copy(&arena, change->path, size);
+        const char *store = path_join(&arena, served, "objects");
+        for (size_t k = change_position(changes, store), end = change_position_past(changes, store); k < end;
+             k++)
+            chosen[k] |= changes.items[k].before.kind == OS_ABSENT && git_store_owner(changes.items[k].path);
+    }
 }
 
 void selection_complete(change_list changes, bool *chosen, bool backwards)

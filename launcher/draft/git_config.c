@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/git/config.h"
+#include "common/git/home.h"
 #include "common/git/layout.h"
 #include "common/os/stream.h"
 #include "common/paths/path.h"
@@ -101,6 +102,19 @@ static void gather(gathering *self, const char *file)
     buffer_add_text(&self->text, "\n");
 }
 
+// Without it, `git add -A` would take in what the caller's editor and tools leave in every project.
+static sb_bytes global_ignore(sb_site *site, sb_bytes config)
+{
+    sb_arena *arena = &site->arena;
+    SB_SCOPED_BUFFER text = {0};
+    const char *path = git_config_value(arena, config, "core", "excludesfile") ?: "~/.config/git/ignore";
+    // A relative one is found from the workspace, and so might be any file of a stranger's choosing.
+    if ((!text_starts_with(path, "~/") && !path_is_absolute(path)) ||
+        os_slurp(expand(site, site->home, path), SB_MIB, &text))
+        return (sb_bytes){0};
+    return (sb_bytes){arena_copy(arena, buffer_text(&text), text.size), text.size};
+}
+
 git_caller git_config_of_caller(sb_site *site)
 {
     sb_arena *arena = &site->arena;
@@ -117,8 +131,11 @@ git_caller git_config_of_caller(sb_site *site)
         if (value && strlen(value) <= VALUE_MAX)
             add_setting(&config, passed_on[i], value);
     }
+    sb_bytes ignore = global_ignore(site, buffer_bytes(&self.text));
+    if (ignore.size)
+        buffer_add_text(&config, "[core]\n\texcludesFile = ~/" GIT_HOME_IGNORE "\n");
     git_caller caller = {arena_text(arena, buffer_text(&config)),
-                         asks_for_signatures(arena, buffer_bytes(&self.text))};
+                         asks_for_signatures(arena, buffer_bytes(&self.text)), ignore};
     buffer_release(&self.text);
     return caller;
 }

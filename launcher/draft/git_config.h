@@ -6,6 +6,7 @@
 typedef struct {
     const char *config; // for a run: their name and address, and a few harmless preferences
     bool signs;
+    sb_bytes ignore; // their global ignore file
 } git_caller;
 
 // It reads the caller's home, so call it before confinement.

@@ -74,11 +74,11 @@ static void look_for_secrets(open_run *run, sb_error unwatched)
                                 .remedy = arena_text(&run->arena, unwatched->remedy)});
 }
 
-static void measure(open_run *run)
+static void measure(const sb_site *site, open_run *run)
 {
     int64_t began = os_elapsed();
     indexes_read(run->indexes);
-    sb_denial verdict = limits_measure(&run->arena, &run->draft, run->copy);
+    sb_denial verdict = limits_measure(&run->arena, &run->draft, site->workspace, run->copy);
     run->guard.measure_at = os_elapsed() + SB_MAX(MEASURE_PERIOD, (os_elapsed() - began) * REST_FACTOR);
     if (verdict.code)
         let_go(run, verdict);
@@ -104,7 +104,7 @@ static int64_t attend_to(sb_drafter *drafter, sb_live *live, os_handle requests)
         if (is_guarded_by(run, live))
             look_for_secrets(run, error);
         if (is_guarded_by(run, live) && run->guard.measure_at <= os_elapsed())
-            measure(run);
+            measure(&drafter->site, run);
         if (is_guarded_by(run, live))
             next = SB_MIN(next, SB_MIN(live->look_at, run->guard.measure_at));
     }

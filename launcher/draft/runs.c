@@ -171,6 +171,7 @@ static sb_view_plan describe_view(const sb_call *call, const open_run *run, cons
         .host_hidden = policy->stored.host_hidden,
         .host_exposed = policy->stored.host_exposed,
         .git_config = drafter->git.config,
+        .git_ignore = drafter->git.ignore,
         .stand_ins = run->survey.stand_in_block,
         .git_root = second_root_is_shown(site, run) ? site->git_root.path : "",
         .git_root_id = site->git_root.id,

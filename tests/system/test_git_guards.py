@@ -80,3 +80,42 @@ def test_the_next_version_of_the_configuration_neither_shows_nor_ends_a_run(repo
     repository.shell(f"git config http.extraHeader {TOKEN}")
     with repository.paused(":", "sleep 0.3; test ! -e .git/config.lock"):
         repository.shell("cp .git/config .git/config.lock")
+
+
+@pytest.mark.parametrize("name", [".config/git/ignore", "mine"])
+def test_a_run_ignores_what_the_caller_ignores(either_box, name):
+    box = either_box
+    box.write({f"../home/{name}": "*.swp\n", "a.swp": "", "b": ""})
+    if name == "mine":
+        box.write({"../home/.gitconfig": "[core]\nexcludesFile = ~/mine\n"})
+    box.shell("git init -q")
+    assert box.output("git status -s") == box.shell("git status -s") == "?? b\n"
+
+
+def test_an_included_file_of_any_name_loses_and_keeps_its_credentials(repository):
+    repository.write({".git/auth": f"# mine\n[http]\n\textraHeader = {TOKEN}\n"})
+    repository.shell("git config include.path auth")
+    repository.run(f"if grep -r {TOKEN} .; then false; fi; git config -f .git/auth a.b c")
+    repository.commit("--allow-held")
+    assert repository.shell("git config http.extraHeader; git config a.b") == f"{TOKEN}\nc\n"
+
+
+def test_a_reflog_loses_the_credentials_that_git_pull_recorded(either_box):
+    box = either_box
+    commit = "git -c user.name=T -c user.email=t@x commit -q --allow-empty -m"
+    address = f"https://me:{TOKEN}@example.invalid/r"
+    box.shell(f"git init -q -b main; {commit} 1; git clone -q . ../up; cd ../up; {commit} 2")
+    box.shell(f"git -c url.../up.insteadOf={address} pull -q {address} main")
+    assert TOKEN in box.read(".git/logs/HEAD") and TOKEN in box.read(".git/logs/refs/heads/main")
+    assert box.report("git reflog")["draft"] is None
+    seen = box.output(f"{commit} 3; grep -r {TOKEN} . || git reflog --format=%gs")
+    assert seen.splitlines()[:2] == ["commit: 3", "pull -q https://example.invalid/r main: Fast-forward"]
+    box.commit()
+    assert box.shell("git reflog main | wc -l") == "3\n"
+    box.ysb("undo")
+    box.draft("git checkout -qb other; git branch -qD main")
+    box.commit()
+    box.ysb("undo")
+    box.draft(f"{commit} 4")
+    box.shell(f"{commit} 5")
+    assert ".git/logs/HEAD" in box.conflicts("commit")

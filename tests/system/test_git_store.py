@@ -158,3 +158,21 @@ def test_what_makes_git_run_or_read_something_later_is_held(repository):
         ".git/objects/info/alternates",
         "shared.cfg",
     }
+
+
+@pytest.mark.parametrize("room", [1 << 23, 1 << 34])
+def test_a_pack_that_git_touches_is_no_change_and_passes_no_limit(either_box, room):
+    box = introduce(either_box)
+    box.shell(f"head -c 300000 /dev/urandom > big; {FIRST_COMMIT}; git gc -q")
+    box.set_policy({"limits": {"fileBytes": 100000, "draftBytes": room}})
+    assert box.report("git hash-object -w big; sleep 1")["changes"] == []
+    report = box.report("cp big .git/objects/pack/pack-new.pack", code=125)
+    assert "fileBytes" in report["denials"][0]["message"]
+
+
+@pytest.mark.parametrize("part", [".git/refs", ".git/index"])
+def test_a_part_of_gits_files_brings_the_objects(repository, part):
+    repository.draft(COMMIT)
+    repository.refused("usage", "commit", "--except", ".git/objects", code=2)
+    repository.commit("--only", part)
+    fsck(repository)

@@ -52,6 +52,7 @@ extern const char *const verdict_names[];
     F(TEXTS, toolchains, SB_PATH_MAX) \
     F(TEXTS, caches, SB_PATH_MAX) \
     F(TEXT, git_config, 2 * SB_WORDS_MAX) \
+    F(BYTES, git_ignore, SB_MIB) \
     F(TEXT, command, SB_COMMAND_MAX) \
     F(TEXTS, argv, SB_ARGUMENT_MAX) \
     F(TEXTS, environment, SB_ARGUMENT_MAX) \

@@ -1,10 +1,12 @@
 #include "launcher/run/linux/memory_draft.h"
 
+#include "common/base/text.h"
 #include "common/os/linux/native.h"
 #include "common/os/system.h"
 #include "common/store/draft_limits.h"
 #include "common/store/tree.h"
 #include "common/store/tree_copy.h"
+#include "launcher/layer_marks.h"
 #include "launcher/run/linux/overlay.h"
 
 #include <fcntl.h>
@@ -12,10 +14,8 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/xattr.h>
 
 #define INCOMING "incoming"
-#define OPAQUE "user.overlay.opaque"
 #define MEASURE_PERIOD (200 * SB_MILLISECOND)
 
 enum { REST_FACTOR = 20, INODES_PER_ENTRY = 4, SPARE_INODES = 4096 };
@@ -77,7 +77,7 @@ sb_denial memory_draft_check(memory_draft *draft, sb_arena *arena, const sb_view
     if (draft->memory == OS_NONE || began < draft->measure_at)
         return (sb_denial){0};
     draft->verdict = limits_measure_in(
-        arena, &(sb_draft){.dir = draft->memory, .header.policy = limits_of(plan)}, OS_NONE, 0);
+        arena, &(sb_draft){.dir = draft->memory, .header.policy = limits_of(plan)}, OS_NONE, OS_NONE, 0);
     if (!draft->verdict.code)
         draft->verdict = check_room(draft, arena, plan);
     draft->measure_at = os_elapsed() + SB_MAX(MEASURE_PERIOD, (os_elapsed() - began) * REST_FACTOR);
@@ -91,32 +91,15 @@ typedef struct {
     sb_denial *verdict;
 } saving;
 
-static SB_RESULT copy_opacity(os_dir from, os_dir to, const char *name)
-{
-    OS_SCOPED os_dir original = OS_NONE, copy = OS_NONE;
-    char value;
-    SB_TRY(os_open_beneath(from, name, &original));
-    if (fgetxattr(original, OPAQUE, &value, 1) < 0)
-        return errno == ENODATA ? SB_OK : linux_error("examine", name);
-    SB_TRY(os_open_beneath(to, name, &copy));
-    LINUX_TRY(fsetxattr(copy, OPAQUE, &value, 1, 0), "mark", name);
-    return SB_OK;
-}
-
 static SB_RESULT copy_marks(void *context, os_dir from, os_dir to, const char *name, const os_status *status)
 {
     saving *self = context;
-    struct stat special;
-    if (status->kind == OS_DIRECTORY)
-        return copy_opacity(from, to, name);
-    if (status->kind == OS_SPECIAL) { // a whiteout, a socket or a FIFO
-        LINUX_TRY(fstatat(from, name, &special, AT_SYMLINK_NOFOLLOW), "examine", name);
-        LINUX_TRY(mknodat(to, name, special.st_mode, special.st_rdev), "create", name);
-        return SB_OK;
-    }
+    if (status->kind == OS_DIRECTORY || status->kind == OS_SPECIAL)
+        return layer_copy_marks(NULL, from, to, name, status);
     // Hard links and holes took no room in memory.
     self->bytes += status->size;
-    if (status->kind == OS_FILE && status->size > self->plan->file_bytes)
+    // A pack that git only touched is no change. Sealing knows which are, and holds those to the limit.
+    if (status->kind == OS_FILE && status->size > self->plan->file_bytes && !text_starts_with(name, "pack-"))
         *self->verdict = limits_passed(self->arena, "fileBytes", self->plan->file_bytes);
     else if (self->bytes > room_for(self->plan))
         *self->verdict = limits_passed(self->arena, "draftBytes", self->plan->draft_bytes);

@@ -1,6 +1,7 @@
 #include "launcher/run/linux/root.h"
 
 #include "common/base/text.h"
+#include "common/git/home.h"
 #include "common/os/linux/landlock.h"
 #include "common/os/linux/native.h"
 #include "common/paths/path.h"
@@ -142,15 +143,14 @@ static int outermost_first(const void *a, const void *b)
     return order ? order : (int)one->kind - (int)other->kind;
 }
 
-static SB_RESULT furnish_home(sb_arena *arena, const char *home, const char *git_config)
+static SB_RESULT furnish_home(sb_arena *arena, const char *path, const sb_view_plan *plan)
 {
-    const char *path = path_join(arena, home, ".gitconfig");
-    SB_TRY(make_parents(arena, path));
-    if (!*git_config)
+    OS_SCOPED os_dir home = OS_NONE;
+    SB_TRY(make_parents(arena, path_join(arena, path, ".gitconfig")));
+    if (!*plan->git_config)
         return SB_OK;
-    OS_SCOPED os_file file = OS_NONE;
-    SB_TRY(linux_opened(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644), path, &file));
-    return os_write_at(file, 0, bytes_of(git_config));
+    SB_TRY(os_open_root(path, &home));
+    return git_home_furnish(home, plan);
 }
 
 // The drafter has made the whole view. Init made the host's files read-only, and so may take that back.
@@ -211,7 +211,7 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     SB_EACH(each, root->placements)
         SB_TRY(each->kind == PLACE_MASK ? cover(each->path, private.st_dev) : attach(&site->arena, each));
     // A home that does not exist outside either, below a read-only directory, is no reason to refuse.
-    sb_ignore(furnish_home(&site->arena, site->home, plan->git_config));
+    sb_ignore(furnish_home(&site->arena, site->home, plan));
     return SB_OK;
 }
 

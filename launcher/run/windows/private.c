@@ -1,5 +1,6 @@
 #include "launcher/run/windows/private.h"
 
+#include "common/git/home.h"
 #include "common/os/process.h"
 #include "common/paths/path.h"
 #include "launcher/run/windows/mirror.h"
@@ -30,13 +31,11 @@ sb_error private_add_tools(os_dir scratch, const char *directory, const char *pl
     return mirror_copy(directory, (sb_texts){0}, from, to);
 }
 
-static SB_RESULT add_identity(os_dir scratch, const char *git_config)
+static SB_RESULT add_identity(os_dir scratch, const sb_view_plan *plan)
 {
     OS_SCOPED os_dir home = OS_NONE;
-    OS_SCOPED os_file file = OS_NONE;
     SB_TRY(os_open_beneath(scratch, PRIVATE_HOME, &home));
-    SB_TRY(os_create_file(home, ".gitconfig", &file));
-    return os_write_at(file, 0, bytes_of(git_config));
+    return git_home_furnish(home, plan);
 }
 
 sb_error private_fill(os_dir scratch, const sb_view_plan *plan, const char *profile)
@@ -50,7 +49,7 @@ sb_error private_fill(os_dir scratch, const sb_view_plan *plan, const char *prof
         SB_TRY(make_path(scratch, paths[i], &made));
     }
     if (*plan->git_config)
-        SB_TRY(add_identity(scratch, plan->git_config));
+        SB_TRY(add_identity(scratch, plan));
     const char *launcher;
     SB_TRY(os_own_path(&arena, &launcher));
     return private_add_tools(scratch, path_join(&arena, path_parent(&arena, launcher), "adapters"),

@@ -1,6 +1,7 @@
 #include "launcher/run/fence/linux/fence.h"
 
 #include "common/base/text.h"
+#include "common/git/home.h"
 #include "common/os/file.h"
 #include "common/os/linux/native.h"
 #include "common/os/linux/seccomp.h"
@@ -88,7 +89,6 @@ static SB_RESULT furnish_home(const sb_fence *fence, const sb_view_plan *plan)
 {
     sb_site *site = fence->order->site;
     OS_SCOPED os_dir home = OS_NONE;
-    OS_SCOPED os_file file = OS_NONE;
     SB_TRY(error_unless(os_make_dir(AT_FDCWD, fence->temporary), SB_EXISTS));
     SB_TRY(error_unless(os_make_dir(AT_FDCWD, fence->home), SB_EXISTS));
     SB_TRY(os_open_root(fence->home, &home));
@@ -99,9 +99,7 @@ static SB_RESULT furnish_home(const sb_fence *fence, const sb_view_plan *plan)
         if (inside && *inside)
             sb_ignore(os_make_link(home, inside, *path));
     }
-    if (!*plan->git_config || os_create_file(home, ".gitconfig", &file))
-        return SB_OK;
-    return os_write_at(file, 0, bytes_of(plan->git_config));
+    return git_home_furnish(home, plan);
 }
 
 static SB_RESULT confine_init(const sb_fence *fence)
