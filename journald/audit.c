@@ -19,8 +19,8 @@ sb_error audit_append(const sb_call *call)
         return error_remedy(error, "Move that file out of the state root; a new audit log then begins.");
     SB_TRY(error);
     // A run changes nothing that lasts, and a flush would cost as much as the run.
-    bool lasting =
-        entry->event != EVENT_RUN_STARTED && entry->event != EVENT_RUN_ENDED && entry->event != EVENT_EXPIRY;
+    bool lasting = entry->event != EVENT_RUN_STARTED && entry->event != EVENT_RUN_ENDED &&
+                   entry->event != EVENT_EXPIRY && entry->event != EVENT_CONNECTION;
     return log_append(&log, SB_MESSAGE(entry), lasting);
 }
 

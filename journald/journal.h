@@ -1,6 +1,7 @@
 // journald's requests. The journal is one audit log, and one log of transactions for each workspace.
 #pragma once
 
+#include "common/store/site.h"
 #include "common/wire/serve.h"
 #include "journald/log.h"
 #include "journald/operations/operations.h"
@@ -21,6 +22,8 @@ typedef struct {
     record_writer rewriting;
     bool runs_commands;
     operation_writer operations;
+    sb_site *site;
+    sb_connection_log *connections; // set once the channel is that of egress
 } journal_client;
 
 // history.c
@@ -40,6 +43,10 @@ SB_RESULT audit_append(const sb_call *call);
 SB_RESULT audit_list(const sb_call *call);
 SB_RESULT audit_list_runs(const sb_call *call);
 SB_RESULT audit_trim(const sb_call *call);
+
+// connections.c
+SB_RESULT connections_begin(const sb_call *call);
+SB_RESULT connections_append(const sb_call *call);
 
 // verify.c
 SB_RESULT journal_verify(const sb_call *call);

@@ -17,6 +17,7 @@ static const sb_route role_routes[] = {
     {audit_entry_schema, audit_append},
     {trim_audit_schema, audit_trim},
     {operation_log_schema, operations_begin},
+    {connection_log_schema, connections_begin},
     {claim_schema, history_claim},
     {release_schema, history_release},
     {append_transaction_schema, history_append},
@@ -28,6 +29,11 @@ static const sb_route role_routes[] = {
 // From the start of its run, which is before any command exists, a launcher can say nothing else.
 static const sb_route launcher_routes[] = {
     {audit_entry_schema, audit_append},
+    {0},
+};
+
+static const sb_route egress_routes[] = {
+    {connection_record_schema, connections_append},
     {0},
 };
 
@@ -55,6 +61,7 @@ static int serve_all(journal_client *clients)
         if (ready < 0 && os_wait_readable(inputs, CHANNELS, OS_FOREVER, &ready))
             return 1;
         const sb_route *routes = !ready                         ? host_routes
+                                 : clients[ready].connections   ? egress_routes
                                  : clients[ready].runs_commands ? launcher_routes
                                                                 : role_routes;
         // Likewise the bridge's fsreader, from the moment that it names its run.
@@ -82,8 +89,8 @@ int main(int argc, char **argv)
     sb_error unready = set_up(argc, argv, &site, &journal);
     journal_client clients[CHANNELS];
     for (int i = 0; i < CHANNELS; i++) {
-        clients[i] =
-            (journal_client){journal, site.workspace_id, .claim_lock = OS_NONE, .replacement = OS_NONE};
+        clients[i] = (journal_client){journal, site.workspace_id, .claim_lock = OS_NONE,
+                                      .replacement = OS_NONE, .site = &site};
         clients[i].channel = i ? channel_open("a role", os_inherited(2 * i + 1), os_inherited(2 * i + 2))
                                : serve_host_channel();
         if (unready)

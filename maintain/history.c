@@ -72,6 +72,9 @@ static void show_link(sb_output *out, const void *item)
     if (entry->exit_code)
         output_text(out, STYLE_WARNING, "(exit %" PRIu64 ") ", entry->exit_code);
     output_text(out, STYLE_PLAIN, "%s", entry->command);
+    if (entry->connection.sent || entry->connection.received)
+        output_text(out, STYLE_PLAIN, "  %" PRIu64 " bytes sent, %" PRIu64 " received",
+                    entry->connection.sent, entry->connection.received);
     end_with_workspace(out, entry->workspace);
 }
 
@@ -81,6 +84,8 @@ static json_t *flatten_link(const void *item)
     json_t *flat = value_of_message(SB_MESSAGE(&link->entry));
     json_object_update_new(flat, value_of_message(SB_MESSAGE(link)));
     json_object_del(flat, "entry");
+    if (link->entry.event != EVENT_CONNECTION)
+        json_object_del(flat, "connection");
     if (!link->entry.exit_code && !text_equal(link->entry.outcome, "exited"))
         json_object_set_new(flat, "exitCode", json_null());
     return flat;

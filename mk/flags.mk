@@ -20,4 +20,4 @@ STRIP ?= strip
 
 # Asked for on first use. msgpack-c renamed its package and its library in version 6.
 MSGPACK = $(eval MSGPACK := $(shell pkg-config --libs msgpack-c 2>/dev/null || pkg-config --libs msgpack))$(MSGPACK)
-LIBRARIES = $(MSGPACK) -lmbedcrypto -ljansson -lxxhash -lz -pthread
+LIBRARIES = $(MSGPACK) -lmbedcrypto -ljansson -lxxhash -lz -lhttp_parser -lcares -pthread

@@ -1,18 +1,19 @@
 # Which files make which program.
 
-ROLES := drafter launcher fsreader fswriter journald maintain
+ROLES := drafter launcher fsreader fswriter journald maintain $(if $(EXE),,egress)
 PROGRAMS := $(ROLES) ysb ysb-bridge
 
 # A program's main.c is in its first folder.
 FOLDERS_drafter := launcher/draft launcher/draft/copy launcher/draft/git launcher/draft/named launcher
-FOLDERS_launcher := launcher/run launcher/run/fence launcher
+FOLDERS_launcher := launcher/run launcher/run/fence launcher/run/network launcher
 FOLDERS_fsreader := fsreader fsreader/read fsreader/bridge
 FOLDERS_fswriter := fswriter
 FOLDERS_journald := journald journald/operations
+FOLDERS_egress := egress
 FOLDERS_maintain := maintain host/core launcher
 FOLDERS_ysb := host/cli host/core
 FOLDERS_ysb-bridge := clients/shell
-FOLDERS_common := common/base common/diff common/git common/os common/paths common/review common/store common/wire common/wire/messages
+FOLDERS_common := common/base common/diff common/git common/net common/os common/paths common/review common/store common/wire common/wire/messages
 
 PRODUCT_FOLDERS := $(sort $(foreach part,common $(PROGRAMS),$(FOLDERS_$(part))))
 FILTER_COMPILER := common/os/linux/filters/compile.c
@@ -27,7 +28,11 @@ body_of = $(filter-out %/main.c,$(call files,$(FOLDERS_$(1)),*.c))
 # The bridge's other clients are installed as they are.
 CLIENT_FILES := $(sort $(wildcard clients/node/*.c[jt]s clients/python/*.py))
 
-PRODUCT_FILES := $(CLIENT_FILES) $(call files,launcher/adapters,*.*) $(call files,$(PRODUCT_FOLDERS),*.[ch]) \
+# The launcher has this one in it.
+FETCH_PRELOAD := launcher/run/network/fetch.cjs
+$(foreach flavour,release sanitized,$(BUILD)/$(flavour)/launcher/run/network/linux/clients.o): $(FETCH_PRELOAD)
+
+PRODUCT_FILES := $(CLIENT_FILES) $(FETCH_PRELOAD) $(call files,launcher/adapters,*.*) $(call files,$(PRODUCT_FOLDERS),*.[ch]) \
     $(FILTER_COMPILER)
 
 # Rewritten only when the list changes, so that removing a file also links again.

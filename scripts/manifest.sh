@@ -21,7 +21,7 @@ for name; do
     ysb) path=../../bin/ysb ;;
     */*) name=${path##*/} ;;
     ysb-bridge | *.*) path=bridge/$name ;;
-    launcher | fswriter) journal=true ;;
+    launcher | fswriter | egress) journal=true ;;
     esac
     [ -e "$libexec/$path" ] || path=$path.exe
     digest=$(sha256sum <"$libexec/$path")

@@ -10,6 +10,7 @@ typedef enum {
     OS_ROLE_FSREADER,
     OS_ROLE_FSWRITER,
     OS_ROLE_JOURNALD,
+    OS_ROLE_EGRESS,
 } os_role;
 
 typedef struct {
@@ -21,6 +22,6 @@ typedef struct {
 // A role's first call. It closes all but the first `streams` handles, and leaves the terminal's
 // signals to the host, so that Ctrl-C never cuts a commit short. Returns the caller's umask.
 uint32_t os_prepare_role(int streams);
-// Afterwards the process can use only these trees, and can neither execute nor connect.
+// Afterwards the process can use only these trees, and cannot execute. Only egress can connect.
 SB_RESULT os_confine(os_role role, const os_grant *grants, size_t count);
 bool os_inside_sandbox(void);

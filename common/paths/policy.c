@@ -1,6 +1,7 @@
 #include "common/paths/policy.h"
 
 #include "common/base/text.h"
+#include "common/net/endpoint.h"
 #include "common/os/names.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
@@ -38,6 +39,9 @@ static const sb_policy defaults = {
     .history_days = 30,
     .history_bytes = 2 * SB_GIB,
 };
+
+static const sb_network_plan network_defaults = {
+    .concurrent = 512, .connections = 100000, .timeout_ms = 30000};
 
 static const sb_bridge_limits bridge_defaults = {
     .request_bytes = 8 * SB_KIB,
@@ -268,20 +272,19 @@ static void apply_strict(const parser *in)
     bridge->directory_entries = 128;
 }
 
-static const char *read_no_domains(const parser *in, const setting *self, json_t *value)
+static const char *read_hosts(const parser *in, const setting *self, json_t *value)
 {
-    (void)in, (void)self;
-    return json_is_array(value) && !json_array_size(value) ? NULL : "an empty list: a run has no network";
-}
-
-// With no network, every domain is denied already.
-static const char *read_denied_domains(const parser *in, const setting *self, json_t *value)
-{
-    (void)in, (void)self;
-    bool listed = json_is_array(value);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        listed = listed && json_is_string(json_array_get(value, i));
-    return listed ? NULL : "a list of strings";
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        net_endpoint host;
+        const char *entry = as_text(in, json_array_get(value, i));
+        if (!entry)
+            return "a list of hosts, none of them empty";
+        const char *flaw = endpoint_parse_pattern(entry, &host);
+        if (flaw)
+            return arena_format(in->arena, "a list of hosts, unlike \"%s\": %s", entry, flaw);
+        SB_PUSH(in->arena, MEMBER(in, sb_texts, self->offset), entry);
+    }
+    return json_is_array(value) ? NULL : "a list of hosts";
 }
 
 static const char *read_schema(const parser *in, const setting *self, json_t *value)
@@ -297,8 +300,8 @@ static const setting settings[] = {
     {"filesystem.denyRead", read_paths, AT(stored.hidden), AT(stored.host_hidden)},
     {"filesystem.allowRead", read_paths, AT(stored.exempt), 0},
     {"filesystem.denyWrite", read_paths, AT(stored.denied), 0},
-    {"network.allowedDomains", read_no_domains, 0, 0},
-    {"network.deniedDomains", read_denied_domains, 0, 0},
+    {"network.allowedDomains", read_hosts, AT(network.rules.allowed), 0},
+    {"network.deniedDomains", read_hosts, AT(network.rules.denied), 0},
     {"runtimes", read_runtimes, AT(runtimes), 0},
     {"devices", read_devices, AT(devices), 0},
     {"env.pass", read_names, AT(environment), 0},
@@ -323,6 +326,9 @@ static const setting settings[] = {
     {"limits.bridgeDirectoryEntries", read_count, AT(bridge.directory_entries), 0},
     {"limits.bridgeReadTimeoutMs", read_count, AT(bridge.read_timeout_ms), 0, 1, INT32_MAX},
     {"limits.bridgeReplyTimeoutMs", read_count, AT(bridge.reply_timeout_ms), 0, 1, INT32_MAX},
+    {"limits.networkConcurrent", read_count, AT(network.concurrent), 0, 1, NETWORK_CONCURRENT_MAX},
+    {"limits.networkConnections", read_count, AT(network.connections), 0},
+    {"limits.networkTimeoutMs", read_count, AT(network.timeout_ms), 0, 1, INT32_MAX},
     {"history.days", read_count, AT(stored.history_days), 0},
     {"history.bytes", read_count, AT(stored.history_bytes), 0},
 };
@@ -394,7 +400,8 @@ sb_error policy_parse(sb_arena *arena, const sb_site *site, const sb_policy_sour
     *policy = (sb_parsed_policy){.stored = defaults,
                                  .memory_bytes = os_memory() / 2,
                                  .output_bytes = 2 * SB_MIB,
-                                 .bridge = bridge_defaults};
+                                 .bridge = bridge_defaults,
+                                 .network = network_defaults};
     if (!*source->name && !source->json.size)
         return SB_OK;
     return error_wrap(read_json(&(parser){arena, site, policy}, text_without_bom(source->json)), SB_POLICY,

@@ -11,6 +11,7 @@ typedef struct {
     uint64_t memory_bytes;
     uint64_t output_bytes;
     sb_bridge_limits bridge;
+    sb_network_plan network; // its rules and limits
     sb_texts devices;
     sb_texts runtimes;
     bool narrows_runtimes; // an empty list is not the same as none

@@ -7,6 +7,7 @@
 #include "common/wire/messages/checkpoints.h"
 #include "common/wire/messages/drafts.h"
 #include "common/wire/messages/journal.h"
+#include "common/wire/messages/network.h"
 #include "common/wire/messages/policies.h"
 #include "common/wire/messages/reads.h"
 #include "common/wire/messages/runs.h"
@@ -17,6 +18,7 @@
 // A table comes after those that it nests.
 #define SB_MESSAGES(M) \
     SB_BASE_MESSAGES(M) \
+    SB_NETWORK_MESSAGES(M) \
     SB_POLICIES_MESSAGES(M) \
     SB_BRIDGE_MESSAGES(M) \
     SB_RUNS_MESSAGES(M) \

@@ -9,7 +9,9 @@ enum {
     STREAM_REPLIES = 1,
     STREAM_FROM_JOURNAL = 3,
     STREAM_TO_JOURNAL = 4,
-    STREAM_COMMAND = 5, // the launcher's: the command's input, output and errors
+    STREAM_COMMAND = 5,  // the launcher's: the command's input, output and errors
+    STREAM_EGRESS = 10,  // the launcher's socket to egress, in case a run has a network
+    STREAM_LAUNCHER = 5, // egress's end of that
 };
 
 typedef struct {

@@ -75,6 +75,7 @@ sb_error ysb_run(sb_host *host)
         group_part_with(&run.group, ROLE_BRIDGE);
     }
     group_stop(&run.group);
+    group_stop(&run.network);
     host->exit_code = exit_code_of(&run, error);
     host->json &= !run.launched;
 

@@ -7,6 +7,7 @@
 typedef struct {
     sb_host *host;
     sb_group group;
+    sb_group network; // egress and its journald, if the run has them
     os_handle events; // signals and resizes, from the launch on
     int signal;       // the last one that asked us to end
     sb_policy_source policy;
@@ -26,5 +27,7 @@ typedef struct {
 SB_RESULT run_command(sb_run *run);
 SB_RESULT run_open_bridge(sb_run *run, const sb_view_plan *view);
 void run_close_bridge(sb_run *run);
+SB_RESULT run_open_network(sb_run *run, const sb_view_plan *view);
+void run_close_network(sb_run *run);
 // Shows the draft, then commits, keeps or discards it.
 SB_RESULT run_review(sb_run *run);

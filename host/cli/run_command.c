@@ -47,6 +47,8 @@ static SB_RESULT describe(sb_host *host, sb_plan_view *request)
     sb_ignore(os_current_dir(&host->arena, &request->directory));
     SB_EACH(path, host->options.values[OPTION_ALLOW_READ])
         SB_TRY(add_readable(&host->arena, *path, &request->allow_read));
+    request->allow_hosts = host->options.values[OPTION_ALLOW_HOST];
+    request->publish = host->options.values[OPTION_PUBLISH];
     request->draft = option_value(&host->options, OPTION_DRAFT);
     request->throwaway = request->draft && host_flag(host, OPTION_DISCARD);
     request->keep_output = host_flag(host, OPTION_KEEP_OUTPUT);
@@ -182,7 +184,11 @@ sb_error run_command(sb_run *run)
     run->id = view.run_id;
     if (run->group.bridged)
         SB_TRY(run_open_bridge(run, &view));
+    if (view.network.wanted)
+        SB_TRY(run_open_network(run, &view));
     SB_TRY(launch(run, &view));
+    if (view.network.wanted)
+        run_close_network(run);
     if (run->group.bridged)
         run_close_bridge(run);
     return seal(run);

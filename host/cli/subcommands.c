@@ -59,10 +59,11 @@ static const sb_subcommand subcommands[] = {
     {"run", ysb_run, "-- COMMAND [ARG]...", OPERANDS_COMMAND,
      TAKES(COMMIT) | TAKES(DISCARD) | TAKES(DRAFT) | TAKES(TIMEOUT) | TAKES(PTY) | TAKES(NO_PTY) |
          TAKES(REPORT) | TAKES(KEEP_OUTPUT) | TAKES(BRIDGE) | TAKES(ENV) | TAKES(ALLOW_READ) |
-         TAKES(ALLOW_HELD) | TAKES(NO_PAGER),
+         TAKES(ALLOW_HOST) | TAKES(PUBLISH) | TAKES(ALLOW_HELD) | TAKES(NO_PAGER),
      "Run a command; what it changes becomes a draft."},
     {"shell", ysb_shell, "[DRAFT]", OPERANDS_OPTIONAL,
-     TAKES(DRAFT) | TAKES(BRIDGE) | TAKES(ENV) | TAKES(ALLOW_READ), "Open your shell in a lasting draft."},
+     TAKES(DRAFT) | TAKES(BRIDGE) | TAKES(ENV) | TAKES(ALLOW_READ) | TAKES(ALLOW_HOST) | TAKES(PUBLISH),
+     "Open your shell in a lasting draft."},
     {"drafts", ysb_drafts, "", OPERANDS_NONE, 0, "List the workspace's open drafts."},
     {"changes", ysb_changes, "[DRAFT]", OPERANDS_OPTIONAL, TAKES(CHECKPOINT) | TAKES(ALL) | TAKES(NO_PAGER),
      "List a draft's changes."},

@@ -1,6 +1,7 @@
 #include "host/core/group.h"
 
 #include "common/base/text.h"
+#include "common/os/network.h"
 #include "common/paths/path.h"
 #include "common/wire/bridge.h"
 #include "common/wire/serve.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 
 enum {
-    STREAMS_MAX = SB_MAX(STREAM_FROM_JOURNAL + 2 * JOURNAL_CLIENTS_MAX, STREAM_TO_READER + 1),
+    STREAMS_MAX = SB_MAX(STREAM_FROM_JOURNAL + 2 * JOURNAL_CLIENTS_MAX, STREAM_EGRESS + 1),
     LAST_WORDS_MS = 200
 };
 
@@ -25,13 +26,19 @@ static void close_wiring(wiring *ends)
         os_close(&ends->streams[i]);
 }
 
-sb_error group_open(sb_host *host, const char *workspace, sb_group *group)
+static void prepare(sb_host *host, const char *workspace, sb_group *group)
 {
     *group = (sb_group){.host = host,
                         .workspace = workspace,
+                        .egress_end = OS_NONE,
                         .command_streams = {os_inherited(0), os_inherited(1), os_inherited(2)}};
     for (sb_role role = 0; role < ROLE_COUNT; role++)
         group->members[role].channel = channel_open(role_names[role], OS_NONE, OS_NONE);
+}
+
+sb_error group_open(sb_host *host, const char *workspace, sb_group *group)
+{
+    prepare(host, workspace, group);
     SB_TRY(host_examine(host, host->state_root));
     return installation_verdict(&host->installation);
 }
@@ -102,6 +109,14 @@ sb_error group_add(sb_group *group, sb_role role)
         ends.streams[STREAM_TO_READER] = os_take(&group->bridge_ends[1]);
         ends.count = STREAM_TO_READER + 1;
     }
+    if (role == ROLE_LAUNCHER && os_lends_network()) {
+        SB_TRY(os_socket_pair(&group->egress_end, &ends.streams[STREAM_EGRESS]));
+        ends.count = STREAM_EGRESS + 1;
+    }
+    if (role == ROLE_EGRESS) {
+        ends.streams[STREAM_LAUNCHER] = os_take(&group->egress_end);
+        ends.count = STREAM_LAUNCHER + 1;
+    }
     wiring given = ends;
     for (int number = 0; role == ROLE_LAUNCHER && number < 3; number++) {
         given.streams[STREAM_COMMAND + number] = group->command_streams[number];
@@ -117,6 +132,14 @@ sb_error group_start(sb_host *host, const char *workspace, sb_role role, sb_grou
     SB_TRY(group_open(host, workspace, group));
     SB_TRY(group_add(group, role));
     return group->journal_end_count ? group_add(group, ROLE_JOURNALD) : SB_OK;
+}
+
+sb_error group_start_egress(sb_group *run, sb_group *group)
+{
+    prepare(run->host, run->workspace, group);
+    group->egress_end = os_take(&run->egress_end);
+    SB_TRY(group_add(group, ROLE_EGRESS));
+    return group_add(group, ROLE_JOURNALD);
 }
 
 static const char *reap(sb_group *group, sb_role role)
@@ -235,6 +258,7 @@ void group_stop(sb_group *group)
         return;
     while (group->journal_end_count)
         os_close(&group->journal_ends[--group->journal_end_count]);
+    os_close(&group->egress_end);
     for (sb_role role = 0; role < ROLE_JOURNALD; role++)
         os_close(&group->members[role].channel.output);
     for (sb_role role = 0; role < ROLE_COUNT; role++)

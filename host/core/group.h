@@ -21,6 +21,7 @@ typedef struct {
     size_t journal_end_count;
     os_handle bridge_ends[2]; // the launcher's, from when the bridge's fsreader starts until it does
     bool bridged;
+    os_handle egress_end;         // of the socket between the launcher and egress, until that starts
     os_handle command_streams[3]; // lent to the launcher as it starts; the host's own unless replaced
 } sb_group;
 
@@ -32,6 +33,8 @@ SB_RESULT group_open(sb_host *host, const char *workspace, sb_group *group);
 SB_RESULT group_add(sb_group *group, sb_role role);
 // Opens a group of this role and, if it needs one, a journald.
 SB_RESULT group_start(sb_host *host, const char *workspace, sb_role role, sb_group *group);
+// Opens a group of an egress for the launcher of `run`, and a journald.
+SB_RESULT group_start_egress(sb_group *run, sb_group *group);
 
 // Takes one frame of a reply, which lasts only for the call.
 typedef sb_error (*group_visitor)(void *context, sb_message item);

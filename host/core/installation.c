@@ -2,6 +2,7 @@
 
 #include "common/base/digest.h"
 #include "common/base/text.h"
+#include "common/os/network.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/store/content.h"
@@ -13,7 +14,8 @@
 // File times move in ticks, so a file younger than this could change again without its ctime showing it.
 #define SETTLED (20 * SB_MILLISECOND)
 
-const char *const role_names[] = {"launcher", "drafter", "fsreader", "fswriter", "fsreader", "journald"};
+const char *const role_names[] = {"launcher", "drafter", "fsreader", "fswriter",
+                                  "fsreader", "egress",  "journald"};
 
 const char *installation_directory(sb_arena *arena, const char *own_path)
 {
@@ -120,7 +122,8 @@ sb_error installation_verdict(const sb_installation *installation)
     SB_EACH(component, installation->components)
         SB_TRY(component->problem);
     for (sb_role role = 0; role < ROLE_COUNT; role++)
-        SB_TRY(installation_find(installation, role_names[role], &found));
+        if (role != ROLE_EGRESS || os_lends_network())
+            SB_TRY(installation_find(installation, role_names[role], &found));
     return SB_OK;
 }
 

@@ -10,6 +10,7 @@ typedef enum {
     ROLE_FSREADER,
     ROLE_FSWRITER,
     ROLE_BRIDGE,   // a second fsreader
+    ROLE_EGRESS,   // not on every system
     ROLE_JOURNALD, // after all its clients, which is the order in which they end
     ROLE_COUNT
 } sb_role;

@@ -4,35 +4,37 @@
 #include "host/core/output.h"
 
 // Constant, name, the word for its value ("" if it takes none), and its help.
-#define SB_OPTIONS(O)                                                                               \
-    O(OPTION_COMMIT, "commit", "", "commit the changes if the command exits 0")                     \
-    O(OPTION_DISCARD, "discard", "", "show the changes, then throw them away")                      \
-    O(OPTION_DRAFT, "draft", "DRAFT", "run in the lasting draft of this name, made if need be")     \
-    O(OPTION_TIMEOUT, "timeout", "SECONDS", "end the command after this long")                      \
-    O(OPTION_PTY, "pty", "", "give the command a private terminal (the default on a terminal)")     \
-    O(OPTION_NO_PTY, "no-pty", "", "give the command pipes, even on a terminal")                    \
-    O(OPTION_REPORT, "report", "FILE", "write the result there as JSON")                            \
-    O(OPTION_KEEP_OUTPUT, "keep-output", "", "put the head and tail of each stream in the report")  \
-    O(OPTION_ENV, "env", "NAME[=VALUE]", "pass a variable on, or set it; may be repeated")          \
-    O(OPTION_ALLOW_READ, "allow-read", "PATH", "let the command read this path; may be repeated")   \
-    O(OPTION_BRIDGE, "bridge", "workspace-read", "let it read the real workspace, on record")       \
-    O(OPTION_ALLOW_HELD, "allow-held", "", "commit held paths too, such as git hooks")              \
-    O(OPTION_REVISION, "revision", "R", "go on only if the draft is still at this revision")        \
-    O(OPTION_ONLY, "only", "PATH", "only this path and all beneath it; may be repeated")            \
-    O(OPTION_EXCEPT, "except", "PATH", "not this path nor anything beneath it; may be repeated")    \
-    O(OPTION_HUNK, "hunk", "ID", "only this hunk, as `ysb hunks` names it; may be repeated")        \
-    O(OPTION_PATCH, "patch", "", "choose hunk by hunk; also -p")                                    \
-    O(OPTION_CHECKPOINT, "checkpoint", "N", "only what that checkpoint's run changed")              \
-    O(OPTION_STAT, "stat", "", "count each file's changed lines, in place of a patch")              \
-    O(OPTION_NO_PAGER, "no-pager", "", "do not use a pager on a terminal")                          \
-    O(OPTION_LIMIT, "limit", "N", "show only the newest N")                                         \
-    O(OPTION_ALL, "all", "", "show all: leave nothing out, and fold nothing")                       \
-    O(OPTION_DRY_RUN, "dry-run", "", "say what would be removed, and remove nothing")               \
-    O(OPTION_KEEP_CURRENT, "keep-current", "", "keep what is there where rolling back is not safe") \
-    O(OPTION_WORKSPACE, "workspace", "DIR", "the project's directory")                              \
-    O(OPTION_STATE_ROOT, "state-root", "DIR", "where drafts, undo copies and the journal are kept") \
-    O(OPTION_POLICY, "policy", "FILE", "the policy, in place of the default file")                  \
-    O(OPTION_JSON, "json", "", "answer with one JSON value on stdout, on failure too")              \
+#define SB_OPTIONS(O)                                                                                \
+    O(OPTION_COMMIT, "commit", "", "commit the changes if the command exits 0")                      \
+    O(OPTION_DISCARD, "discard", "", "show the changes, then throw them away")                       \
+    O(OPTION_DRAFT, "draft", "DRAFT", "run in the lasting draft of this name, made if need be")      \
+    O(OPTION_TIMEOUT, "timeout", "SECONDS", "end the command after this long")                       \
+    O(OPTION_PTY, "pty", "", "give the command a private terminal (the default on a terminal)")      \
+    O(OPTION_NO_PTY, "no-pty", "", "give the command pipes, even on a terminal")                     \
+    O(OPTION_REPORT, "report", "FILE", "write the result there as JSON")                             \
+    O(OPTION_KEEP_OUTPUT, "keep-output", "", "put the head and tail of each stream in the report")   \
+    O(OPTION_ENV, "env", "NAME[=VALUE]", "pass a variable on, or set it; may be repeated")           \
+    O(OPTION_ALLOW_READ, "allow-read", "PATH", "let the command read this path; may be repeated")    \
+    O(OPTION_ALLOW_HOST, "allow-host", "HOST[:PORT]", "let it reach this host; may be repeated")     \
+    O(OPTION_PUBLISH, "publish", "[HOST_PORT:]PORT", "serve its port on localhost; may be repeated") \
+    O(OPTION_BRIDGE, "bridge", "workspace-read", "let it read the real workspace, on record")        \
+    O(OPTION_ALLOW_HELD, "allow-held", "", "commit held paths too, such as git hooks")               \
+    O(OPTION_REVISION, "revision", "R", "go on only if the draft is still at this revision")         \
+    O(OPTION_ONLY, "only", "PATH", "only this path and all beneath it; may be repeated")             \
+    O(OPTION_EXCEPT, "except", "PATH", "not this path nor anything beneath it; may be repeated")     \
+    O(OPTION_HUNK, "hunk", "ID", "only this hunk, as `ysb hunks` names it; may be repeated")         \
+    O(OPTION_PATCH, "patch", "", "choose hunk by hunk; also -p")                                     \
+    O(OPTION_CHECKPOINT, "checkpoint", "N", "only what that checkpoint's run changed")               \
+    O(OPTION_STAT, "stat", "", "count each file's changed lines, in place of a patch")               \
+    O(OPTION_NO_PAGER, "no-pager", "", "do not use a pager on a terminal")                           \
+    O(OPTION_LIMIT, "limit", "N", "show only the newest N")                                          \
+    O(OPTION_ALL, "all", "", "show all: leave nothing out, and fold nothing")                        \
+    O(OPTION_DRY_RUN, "dry-run", "", "say what would be removed, and remove nothing")                \
+    O(OPTION_KEEP_CURRENT, "keep-current", "", "keep what is there where rolling back is not safe")  \
+    O(OPTION_WORKSPACE, "workspace", "DIR", "the project's directory")                               \
+    O(OPTION_STATE_ROOT, "state-root", "DIR", "where drafts, undo copies and the journal are kept")  \
+    O(OPTION_POLICY, "policy", "FILE", "the policy, in place of the default file")                   \
+    O(OPTION_JSON, "json", "", "answer with one JSON value on stdout, on failure too")               \
     O(OPTION_HELP, "help", "", "show this help")
 
 #define SB_OPTION_CONSTANT(constant, name, value, help) constant,

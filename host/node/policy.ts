@@ -6,6 +6,7 @@ import { types } from 'node:util'
 import { isRecord, isText, rule } from './checks'
 import { SandboxError, messageOf } from './errors'
 import { boundOf } from './wire/codec'
+import type { Received } from './wire/messages'
 
 /** See docs/policy.md. */
 export interface Policy {
@@ -35,6 +36,7 @@ export interface PolicyInForce {
   source: PolicySource
   fingerprint: string
   timeoutMs: number
+  network: Received['network_rules']
 }
 
 /** @internal */

@@ -26,11 +26,16 @@ export interface SandboxOptions extends PlaceOptions {
   workspace: string
   /** By default the user's file, as for `ysb`. */
   policy?: GivenPolicy
+  /** For every run that has none of its own. */
+  onNetworkRequest?: Types.NetworkRequestListener
 }
 
 type Listener<E extends keyof Types.SandboxEvents> = (detail: Types.SandboxEvents[E]) => void
 
-const checkOpen = is.shape<SandboxOptions>({ ...placeChecks, policy: checkPolicy }, ['workspace'])
+const checkOpen = is.shape<SandboxOptions>(
+  { ...placeChecks, policy: checkPolicy, onNetworkRequest: is.callback },
+  ['workspace'],
+)
 const checkInstallation = is.shape<Pick<PlaceOptions, 'installation'>>({ installation: is.word })
 const checkLimit = is.shape<{ limit?: number }>({ limit: is.integer(1, 2 ** 31) })
 const checkCleanUp = is.shape<{ dryRun?: boolean }>({ dryRun: is.flag })
@@ -72,6 +77,7 @@ export class Sandbox {
     const installation = await Installation.open(options.installation)
     const places = await settlePlaces(installation, options)
     const session = new Session(installation, places)
+    session.onNetworkRequest = options.onNetworkRequest
     try {
       await session.adopt(given ?? (await readPolicy(places.policy ?? {})))
     } catch (error) {

@@ -8,7 +8,7 @@ import { type GivenPolicy, type PolicyInForce, type PolicySource, readPolicy } f
 import { Queue } from './queue'
 import { Crew } from './roles/crew'
 import { Station } from './roles/station'
-import type { SandboxEvents } from './types'
+import type { NetworkRequestListener, SandboxEvents } from './types'
 import { one } from './wire/codec'
 
 const USUAL_TIMEOUT_MS = 120_000
@@ -27,11 +27,12 @@ export class Session {
   /** Transactions and changes of policy, so that neither happens in the middle of the other. */
   readonly turns = new Queue()
 
-  /** One for each bridge that is open. */
+  /** One for each bridge and each network that is open. */
   readonly revocations = new Set<() => Promise<void>>()
 
   workspaceId = ''
   closed = false
+  onNetworkRequest: NetworkRequestListener | undefined
   notify: <E extends keyof SandboxEvents>(event: E, detail: SandboxEvents[E]) => void = ignore
   /** Set by `adopt`. */
   policy!: PolicyInForce
@@ -53,7 +54,12 @@ export class Session {
   /** Fails if the policy, the workspace or the state root is unusable. */
   async adopt(source: PolicySource): Promise<void> {
     const info = one(await this.drafter.query('check_policy', { policy: source }), 'policy_info')
-    this.policy = { source, fingerprint: info.fingerprint, timeoutMs: info.timeoutMs || USUAL_TIMEOUT_MS }
+    this.policy = {
+      source,
+      fingerprint: info.fingerprint,
+      timeoutMs: info.timeoutMs || USUAL_TIMEOUT_MS,
+      network: info.network,
+    }
     this.workspaceId ||= info.workspaceId
     this.places.workspace = fromRolePath(info.workspace)
   }

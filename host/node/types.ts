@@ -46,3 +46,15 @@ export interface SandboxEvents {
   policy: { fingerprint: string }
   'role-died': { role: string; error: SandboxError }
 }
+
+/** A connection to a host that the policy neither allows nor denies. */
+export interface NetworkRequest {
+  host: string
+  port: number
+  runId: string
+  /** Aborted when the run ends, after which an answer is of no use. */
+  signal: AbortSignal
+}
+
+/** The connection waits for the answer. Only `true` allows it, and either holds for the rest of the run. */
+export type NetworkRequestListener = (request: NetworkRequest) => boolean | Promise<boolean>

@@ -11,6 +11,7 @@ sb_error drafter_check_policy(const sb_call *call)
     sb_policy_info info = {.fingerprint = rules_fingerprint(call->arena, &policy.stored),
                            .timeout_ms = policy.stored.timeout_ms,
                            .workspace_id = site->workspace_id,
-                           .workspace = site->workspace_path};
+                           .workspace = site->workspace_path,
+                           .network = policy.network.rules};
     return SB_SEND(call->peer, &info);
 }

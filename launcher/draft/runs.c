@@ -11,6 +11,7 @@
 #include "launcher/draft/git/second_root.h"
 #include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/named/named.h"
+#include "launcher/draft/network_plan.h"
 #include "launcher/draft/seal.h"
 #include "launcher/draft/toolchains.h"
 #include "launcher/draft/view_key.h"
@@ -213,6 +214,7 @@ sb_error drafter_plan_view(const sb_call *call)
     SB_TRY(begin_run(drafter, run, request, &policy));
 
     sb_view_plan plan = describe_view(call, run, &policy);
+    SB_TRY(network_plan(request, &policy, &plan.network));
     if (request->draft && !run->needs_copy)
         named_describe(call->arena, drafter, request->draft, &plan);
     SB_TRY(view_furnish(drafter, run, spare, run->needs_copy ? named_base(run) : (copy_base){0}, &plan));

@@ -2,6 +2,7 @@
 #include "common/base/text.h"
 #include "common/base/version.h"
 #include "common/os/confine.h"
+#include "common/os/network.h"
 #include "common/wire/bridge.h"
 #include "launcher/run/run.h"
 #include "launcher/run/turns.h"
@@ -58,7 +59,7 @@ int main(int argc, char **argv)
     const char *clients = bridged ? argv[given.argc - 1] : NULL;
     given.argc -= bridged ? 2 : 0;
     given.argv = argv;
-    given.start = (sandbox_start){os_prepare_role(bridged ? STREAM_TO_READER + 1 : STREAM_COMMAND + 3),
-                                  repeats, clients};
+    int last_stream = os_lends_network() ? STREAM_EGRESS : bridged ? STREAM_TO_READER : STREAM_COMMAND + 2;
+    given.start = (sandbox_start){os_prepare_role(last_stream + 1), repeats, clients};
     return repeats ? turns_serve(serve_turn) : serve_turn();
 }

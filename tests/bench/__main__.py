@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import bridge, builds, commits, copies, drafts, history, page, runs, streams, warm, wide
+from . import bridge, builds, commits, copies, drafts, history, network, page, runs, streams, warm, wide
 from .report import HEADING
 from .workbench import CommandFailed, Workbench
 
@@ -28,6 +28,7 @@ BENCHMARKS = {
     "npm-install": builds.npm_install,
     "stdout": streams.through_stdout,
     "bridge": bridge.reads,
+    "network": network.through_proxy,
     "commit": commits.thousand_files,
     "commit-many": commits.ten_thousand_files,
     "new-file": commits.new_large_file,

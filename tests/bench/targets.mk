@@ -24,11 +24,11 @@ $(BUILD)/bench/warm.js: tests/bench/warm.js dist/manifest.linux.json $(APPS)
 
 BENCH_TOOLS += $(BUILD)/bench/warm.js
 
-$(BUILD)/bench/bridge.js: tests/bench/bridge.js
+$(BUILD)/bench/bridge.js $(BUILD)/bench/network.js: $(BUILD)/bench/%: tests/bench/%
 	$(call step,COPY)
 	$(Q)cp $< $@
 
-BENCH_TOOLS += $(BUILD)/bench/bridge.js
+BENCH_TOOLS += $(BUILD)/bench/bridge.js $(BUILD)/bench/network.js
 
 .PHONY: bench
 bench: deps-bench deps-node

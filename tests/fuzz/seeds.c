@@ -83,6 +83,28 @@ static void save_bridge_requests(void)
     save("requests");
 }
 
+// The first byte is the size of the pieces in which the rest arrives.
+static void save_proxy_requests(void)
+{
+    static const char hello[] =
+        "\1\x16\3\1\0\x44\1\0\0\x40\3\3rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr\0\0\2\x13\1\1\0"
+        "\0\x15\0\0\0\x11\0\x0f\0\0\x0c"
+        "example.test";
+    static const char *const requests[] = {
+        "\1CONNECT [::1]:443 HTTP/1.1\r\nHost: a\r\n\r\n",
+        "\7POST http://a.test:81/b?c HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1;a\r\nb\r\n0\r\nA: "
+        "b\r\n\r\n",
+        "\x7fPUT http://10.0.0.1 HTTP/1.0\r\nContent-Length: 1\r\nConnection: keep-alive\r\n\r\nb"
+        "GET http://b/ HTTP/1.1\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n",
+    };
+    for (size_t i = 0; i < SB_COUNT(requests); i++) {
+        buffer_add_text(&seed, requests[i]);
+        save(arena_format(&arena, "request-%zu", i));
+    }
+    buffer_add(&seed, hello, sizeof hello - 1);
+    save("hello");
+}
+
 static void save_change_set(void)
 {
     const char *paths[] = {"a", "a/.b", "a/c/..d"};
@@ -125,6 +147,10 @@ int main(int argc, char **argv)
     directory = argv[2];
     if (text_equal(argv[1], "frames")) {
         save_frames();
+        return 0;
+    }
+    if (text_equal(argv[1], "proxy")) {
+        save_proxy_requests();
         return 0;
     }
     if (text_equal(argv[1], "bridge")) {

@@ -13,6 +13,7 @@ $(eval $(call flavour,fuzz))
 $(BUILD)/fuzz/bin/%: $(call objects,fuzz,tests/fuzz/%_fuzz.c tests/fuzz/stored.c) $(BUILD)/fuzz/libcommon.a
 	$(call link,fuzz,-fsanitize=fuzzer)
 
+$(BUILD)/fuzz/bin/proxy: $(call objects,fuzz,egress/request.c egress/hello.c)
 $(BUILD)/fuzz/bin/journal: $(call parts_of,fuzz,journald)
 $(BUILD)/fuzz/bin/bridge: $(call objects,fuzz,launcher/run/bridge_relay.c) $(call parts_of,fuzz,fsreader)
 

@@ -1,7 +1,7 @@
 # Attempts to get out of a run and out of each role. The tests are in tests/system/probing, and run on a
 # copy of the staged tree that has the probes in it.
 
-PROBED_ROLES := drafter launcher fsreader fswriter journald
+PROBED_ROLES := drafter launcher fsreader fswriter journald egress
 PROBE_TREE := $(BUILD)/probe
 PROBES := $(addprefix $(PROBE_TREE)/probes/,probe $(PROBED_ROLES) old-landlock)
 

@@ -8,7 +8,9 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support import systems  # noqa: E402
 from support.box import Box  # noqa: E402
+from support.internet import Internet  # noqa: E402
 from support.trees import remove  # noqa: E402
 
 
@@ -34,6 +36,21 @@ def box():
     box = Box(Path(tempfile.mkdtemp(prefix="ysb-")).resolve())
     yield box
     box.close()
+
+
+@pytest.fixture
+def internet(box):
+    """From here on the product runs in a network namespace of the test's own."""
+    internet = Internet(box)
+    yield internet
+    internet.close()
+
+
+@pytest.fixture(params=["namespaces", "fence"])
+def either_internet(request, box, internet):
+    if request.param == "fence":
+        box.under = [*internet.enter, *systems.WITHOUT_NAMESPACES]
+    return internet
 
 
 @pytest.fixture

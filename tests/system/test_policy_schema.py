@@ -1,6 +1,7 @@
 """The installed JSON Schema and the parser agree, and a malformed pattern is named."""
 
 import json
+import re
 
 import pytest
 
@@ -31,6 +32,8 @@ def fits(schema, node, value):
         return value in node["enum"]
     if type(value) is not TYPES[node["type"]]:
         return False
+    if "pattern" in node:
+        return bool(re.search(node["pattern"], value))
     if isinstance(value, list):
         short = len(value) <= node.get("maxItems", len(value))
         return short and all(fits(schema, node["items"], each) for each in value)

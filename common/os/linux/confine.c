@@ -17,7 +17,7 @@
 static const struct sock_fprog *const filters[] = {
     [OS_ROLE_DRAFTER] = &seccomp_drafter,   [OS_ROLE_LAUNCHER] = &seccomp_launcher,
     [OS_ROLE_FSREADER] = &seccomp_fsreader, [OS_ROLE_FSWRITER] = &seccomp_fswriter,
-    [OS_ROLE_JOURNALD] = &seccomp_journald,
+    [OS_ROLE_JOURNALD] = &seccomp_journald, [OS_ROLE_EGRESS] = &seccomp_egress,
 };
 
 uint32_t os_prepare_role(int streams)
@@ -58,7 +58,9 @@ static SB_RESULT keep_to_trees(os_role role, const os_grant *grants, size_t coun
 {
     landlock_set set;
     // The launcher has to be able to kill its init. Its filter lets it signal only through that handle.
-    SB_TRY(landlock_begin(&set, role == OS_ROLE_LAUNCHER ? LANDLOCK_MAY_SIGNAL_OUT : 0));
+    SB_TRY(landlock_begin(&set, role == OS_ROLE_LAUNCHER ? LANDLOCK_MAY_SIGNAL_OUT
+                                : role == OS_ROLE_EGRESS ? LANDLOCK_MAY_USE_TCP
+                                                         : 0));
     if (role == OS_ROLE_FSWRITER && set.abi < LANDLOCK_ABI_WITH_RENAMES) {
         os_close(&set.rules);
         return SB_OK;

@@ -6,7 +6,7 @@
 #include <linux/filter.h>
 
 extern const struct sock_fprog seccomp_drafter, seccomp_launcher, seccomp_fsreader, seccomp_fswriter,
-    seccomp_journald, seccomp_command, seccomp_renames, seccomp_writes, seccomp_fence,
+    seccomp_journald, seccomp_egress, seccomp_command, seccomp_renames, seccomp_writes, seccomp_fence,
     seccomp_fence_and_signals;
 
 SB_RESULT seccomp_forbid_new_privileges(void);

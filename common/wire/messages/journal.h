@@ -10,7 +10,8 @@ enum {
     EVENT_UNDO,
     EVENT_REDO,
     EVENT_RECOVERY,
-    EVENT_EXPIRY
+    EVENT_EXPIRY,
+    EVENT_CONNECTION
 };
 extern const char *const event_names[];
 
@@ -65,7 +66,8 @@ extern const char *const event_names[];
     F(TEXT, command, SB_COMMAND_MAX) \
     F(UINT, exit_code, 255) \
     F(TEXT, refusal, SB_WORDS_MAX) \
-    F(STRUCT, owner, owner)
+    F(STRUCT, owner, owner) \
+    F(STRUCT, connection, connection)
 
 #define AUDIT_LINK(F) \
     F(STRUCT, entry, audit_entry) \

@@ -13,7 +13,8 @@
     F(TEXT, fingerprint, SB_ID_MAX) \
     F(UINT, timeout_ms, SB_ANY) \
     F(TEXT, workspace_id, SB_ID_MAX) \
-    F(TEXT, workspace, SB_PATH_MAX)
+    F(TEXT, workspace, SB_PATH_MAX) \
+    F(STRUCT, network, network_rules)
 
 #define SB_POLICIES_MESSAGES(M) \
     M(check_policy, CHECK_POLICY) \

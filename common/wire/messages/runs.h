@@ -28,6 +28,9 @@ extern const char *const verdict_names[];
     F(TEXT, spare, SB_ID_MAX) \
     F(BOOL, pty, ) \
     F(TEXT, bridge, SB_WORDS_MAX) \
+    F(TEXTS, allow_hosts, SB_ARGUMENT_MAX) \
+    F(TEXTS, publish, SB_ARGUMENT_MAX) \
+    F(BOOL, asks_for_hosts, ) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX) \
     F(TEXT, draft, SB_WORDS_MAX) \
@@ -68,6 +71,7 @@ extern const char *const verdict_names[];
     F(BOOL, has_input, ) \
     F(BOOL, pty, ) \
     F(STRUCT, bridge, bridge_plan) \
+    F(STRUCT, network, network_plan) \
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX) \
     F(TEXT, base, SB_ID_MAX) \

@@ -6,20 +6,26 @@ import type { Stream } from 'node:stream'
 import { SandboxError, closedError, ignore, messageOf } from '../errors'
 import type { Installation } from '../installation'
 import type { Places } from '../places'
-import { toRolePath } from '../platform'
+import { lendsNetwork, toRolePath } from '../platform'
 import { Role } from './role'
 
-export type RoleName = 'drafter' | 'launcher' | 'fsreader' | 'fswriter' | 'journald'
+export type RoleName = 'drafter' | 'launcher' | 'fsreader' | 'fswriter' | 'journald' | 'egress'
 type Wire = IOType | Stream
 
 const FIRST_JOURNAL_STREAM = 3
 const AFTER_JOURNAL = 5
+export const TO_EGRESS = 10
 // journald listens on all of these, so none may be left to whatever the host has open under its number.
 const JOURNAL_STREAMS = Array<Wire>(6).fill('pipe')
 
 /** The other ends of a role's two streams from `first` on: it reads the first, and writes the second. */
 function crossed(role: Role, first: number): Wire[] {
   return [role.streams[first + 1], role.streams[first]] as Stream[]
+}
+
+/** A launcher's streams from 5 on. It serves many runs, so it has its socket to egress before one needs it. */
+function laneStreams(bridge: Wire[] = ['ignore', 'ignore']): Wire[] {
+  return ['pipe', 'ignore', 'ignore', ...bridge, lendsNetwork ? 'pipe' : 'ignore']
 }
 
 /** Once a peer has them, the host must not hold these ends open. */
@@ -47,7 +53,7 @@ export class Crew {
 
   async startLane(): Promise<Role> {
     await this.admit()
-    return this.withJournal(journal => this.join(journal, 0, 'launcher', ['pipe'], ['repeat']))
+    return this.withJournal(journal => this.join(journal, 0, 'launcher', laneStreams(), ['repeat']))
   }
 
   /** A lane's launcher, with pipes to an fsreader of its own. */
@@ -57,7 +63,7 @@ export class Crew {
     return this.withJournal(journal => {
       const reader = this.join(journal, 0, 'fsreader', ['pipe', 'pipe'], ['--bridge'])
       try {
-        const streams: Wire[] = ['pipe', 'ignore', 'ignore', ...crossed(reader, AFTER_JOURNAL)]
+        const streams = laneStreams(crossed(reader, AFTER_JOURNAL))
         return {
           reader,
           launcher: this.join(journal, 1, 'launcher', streams, ['--bridge', clients, 'repeat']),
@@ -69,6 +75,13 @@ export class Crew {
         letGo(reader, AFTER_JOURNAL)
       }
     })
+  }
+
+  async startEgress(launcher: Role): Promise<Role> {
+    await this.admit()
+    return this.withJournal(journal =>
+      this.join(journal, 0, 'egress', [launcher.streams[TO_EGRESS] as Stream]),
+    )
   }
 
   async close(): Promise<void> {

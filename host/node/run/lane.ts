@@ -2,6 +2,7 @@
 // in between.
 import type { Socket } from 'node:net'
 import { ignore } from '../errors'
+import { TO_EGRESS } from '../roles/crew'
 import type { Role } from '../roles/role'
 import { encode, encodeAround, frameNamed } from '../wire/codec'
 
@@ -31,7 +32,9 @@ export class Lane {
   constructor(readonly launcher: Role) {
     this.input = launcher.streams[INPUT_STREAM] as Socket
     this.input.on('error', ignore).unref()
+    launcher.streams[TO_EGRESS]?.on('error', ignore).unref()
     void launcher.ended.then(async () => {
+      launcher.streams[TO_EGRESS]?.destroy()
       this.input.destroy()
       await this.preparing
       this.dropSpare()

@@ -5,7 +5,7 @@ import * as is from '../checks'
 import { SandboxError, ignore } from '../errors'
 import { shellArgv, toRolePath } from '../platform'
 import type { PolicyInForce } from '../policy'
-import { type Owner, checkOwner } from '../types'
+import { type NetworkRequestListener, type Owner, checkOwner } from '../types'
 import { boundOf } from '../wire/codec'
 import type { Sent } from '../wire/messages'
 import { assignments, callerEnvironment } from './environment'
@@ -43,6 +43,12 @@ export interface RunOptions {
   draft?: string
   /** Lets the command read the real workspace, under the path rules. */
   bridge?: 'workspace-read'
+  /** Hosts that this run may reach, besides the policy's. */
+  allowHosts?: readonly string[]
+  /** Ports of the run to serve on the host's loopback: `3000`, or `'8080:3000'` for another outside. */
+  publish?: readonly (number | string)[]
+  /** Asked about each other host, while the command waits. */
+  onNetworkRequest?: NetworkRequestListener
   owner?: Owner
 }
 
@@ -89,6 +95,9 @@ const checkMembers = is.shape<RunOptions>({
   runtimes: is.listOf(is.word),
   draft: is.word,
   bridge: is.rule("'workspace-read'", value => value === 'workspace-read'),
+  allowHosts: is.listOf(is.word),
+  publish: is.listOf(is.rule('a port', value => typeof value === 'number' || is.isText(value))),
+  onNetworkRequest: is.callback,
   owner: checkOwner,
 })
 
@@ -142,6 +151,9 @@ export function planOf(options: RunOptions, policy: PolicyInForce, directory: st
     narrowsRuntimes: options.runtimes !== undefined,
     draft: options.draft,
     bridge: options.bridge,
+    allowHosts: options.allowHosts,
+    publish: options.publish?.map(String),
+    asksForHosts: options.onNetworkRequest !== undefined,
     keepOutput: true,
     streamOutput: Boolean(options.onStdout ?? options.onStderr),
     pty: size !== undefined,

@@ -12,6 +12,7 @@ import type { Received, Sent } from '../wire/messages'
 import { Bridge } from './bridge'
 import { Input } from './input'
 import { Lane, abandon } from './lane'
+import { Network } from './network'
 import { type RunOptions, type TerminalSize, checkSize, directoryOf, planOf } from './options'
 import { Output } from './output'
 import type { Pool } from './pool'
@@ -48,6 +49,7 @@ export class Run {
   private launcher: Role | undefined
   private size: TerminalSize | undefined
   private launched = false
+  private refusedHosts: Denial[] = []
   private cancelled = false
   /** What the caller's own listener or stream threw. */
   private fault: { error: unknown } | undefined
@@ -58,14 +60,16 @@ export class Run {
     readonly options: RunOptions,
     interactive: boolean,
   ) {
-    const fail = (error: unknown): void => {
-      if (!this.fault) this.kill()
-      this.fault ??= { error }
-    }
+    const { fail } = this
     if (interactive || options.stdin !== undefined) this.input = new Input().on('error', fail)
     if (options.stdin !== undefined) this.input?.feed(options.stdin)
     if (options.onStdout ?? options.onStderr) this.output = new Output(options, fail)
     this.ordinary = !this.input && !options.bridge && !options.pty && !options.allowRead && !options.runtimes
+  }
+
+  private readonly fail = (error: unknown): void => {
+    if (!this.fault) this.kill()
+    this.fault ??= { error }
   }
 
   cancel(signal: NodeJS.Signals = 'SIGTERM'): void {
@@ -167,17 +171,20 @@ export class Run {
     request: Sent['plan_view'],
     before?: BeforeLaunch,
   ): Promise<RunResult> {
-    const [{ drafter }, ended] = await this.execute(lane, request, before)
+    const [{ drafter }, ended] = await this.execute(lane, policy, request, before)
     this.input?.finish()
     lane.spent = true
     const sealed = drafter.ask('seal_draft', { result: { ...ended, output: {}, errors: {} } })
     if (this.ordinary) this.pool.expect(drafter, request)
     this.session.notify('progress', { phase: 'sealing', runId: ended.runId, owner: this.options.owner })
-    return resultOf(this.session, policy, ended, await sealed)
+    const result = resultOf(this.session, policy, ended, await sealed)
+    result.denials.push(...this.refusedHosts)
+    return result
   }
 
   private async execute(
     lane: Lane,
+    policy: PolicyInForce,
     request: Sent['plan_view'],
     before?: BeforeLaunch,
   ): Promise<[Planned, Received['run_result']]> {
@@ -188,7 +195,10 @@ export class Run {
       const planned = await this.plan(lane, request)
       try {
         if (before) await before(planned.plan)
-        return [planned, await this.launch(lane, planned, request.timeoutMs ?? 0)]
+        const launch = (): Promise<Received['run_result']> =>
+          this.launch(lane, planned, request.timeoutMs ?? 0)
+        const wanted = this.wantsNetwork(policy)
+        return [planned, await (wanted ? this.withNetwork(lane, planned, policy, launch) : launch())]
       } catch (error) {
         const stale = hasCode(error, 'stale-view')
         if (stale || (this.cancelled && !this.launched)) lane.release()
@@ -222,6 +232,24 @@ export class Run {
     } finally {
       if (spare && !taken) lane.release()
     }
+  }
+
+  // The plan says so too, but is not decoded for a run that has none.
+  private wantsNetwork({ network }: PolicyInForce): boolean {
+    const { allowHosts = [], publish = [], onNetworkRequest } = this.options
+    return network.allowed.length + allowHosts.length + publish.length > 0 || onNetworkRequest !== undefined
+  }
+
+  private async withNetwork(
+    lane: Lane,
+    planned: Planned,
+    policy: PolicyInForce,
+    launch: () => Promise<Received['run_result']>,
+  ): Promise<Received['run_result']> {
+    const { session, options, fail } = this
+    const network = await Network.open(session, lane, planned.plan, policy, options.onNetworkRequest, fail)
+    const ended = await launch().finally(async () => (this.refusedHosts = await network.close()))
+    return { ...ended, auditFailed: ended.auditFailed || network.failed }
   }
 
   private async launch(

@@ -46,7 +46,8 @@ export class Runner {
   private begin(options: RunOptions, interactive: boolean): [Run, Promise<RunResult>] {
     checkRunOptions(options)
     this.session.checkOpen()
-    const run = new Run(this.session, this.pool, copyOf(options), interactive)
+    const { onNetworkRequest = this.session.onNetworkRequest } = options
+    const run = new Run(this.session, this.pool, copyOf({ ...options, onNetworkRequest }), interactive)
     const { signal } = options
     signal?.addEventListener('abort', this.abort)
     const result = run.perform().finally(() => {

@@ -90,17 +90,18 @@ typedef struct {
     os_handle deaths;
     sb_channel *launcher;
     init_bridge *bridge;
+    const run_doors *doors;
     memory_draft *draft;
     int status;
     uint64_t most_threads;
 } supervision;
 
-enum { CALL, BRIDGE, DEATH, LAUNCHER };
+enum { CALL, BRIDGE, DEATH, LAUNCHER, EGRESS };
 
 static int look_past_calls(const os_handle *streams)
 {
     int other = -1;
-    sb_ignore(os_wait_readable(streams + DEATH, 2, 0, &other));
+    sb_ignore(os_wait_readable(streams + DEATH, 3, 0, &other));
     return other < 0 ? CALL : DEATH + other;
 }
 
@@ -109,7 +110,7 @@ static SB_RESULT await(supervision *self, sb_arena *arena, sb_denial *denial)
 {
     init_bridge *bridge = self->bridge;
     os_handle streams[] = {self->order->listener, bridge ? bridge->events : OS_NONE, self->deaths,
-                           self->launcher->input};
+                           self->launcher->input, self->doors->requests};
     const sb_fence *fence = self->order->fence;
     unsigned bridge_turns = 0, call_turns = 0;
     for (int64_t poll_at = os_elapsed() + POLL_PERIOD; !denial->code;) {
@@ -128,6 +129,8 @@ static SB_RESULT await(supervision *self, sb_arena *arena, sb_denial *denial)
         if (ready == CALL &&
             !(fence ? broker_serve(streams[CALL], fence->own) : intercept_serve(streams[CALL])))
             streams[CALL] = OS_NONE;
+        if (ready == EGRESS && !doors_serve(self->doors))
+            streams[EGRESS] = OS_NONE;
         if (ready == LAUNCHER)
             SB_TRY(pass_signal_on(self->launcher, self->command));
         int64_t now = os_elapsed();
@@ -154,7 +157,8 @@ static void end_the_rest(void)
 }
 
 sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle streams[3], sb_channel *launcher,
-                     init_bridge *bridge, const sb_fence *fence, memory_draft *draft, sb_run_result *result)
+                     init_bridge *bridge, const run_doors *doors, const sb_fence *fence, memory_draft *draft,
+                     sb_run_result *result)
 {
     sigset_t children;
     sigemptyset(&children);
@@ -165,7 +169,7 @@ sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle stream
     SB_TRY(linux_opened(signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC), "a stream of signals", &deaths));
 
     start_order order = {plan, streams, fence, OS_NONE, 0};
-    supervision watched = {&order, 0, deaths, launcher, bridge, draft};
+    supervision watched = {&order, 0, deaths, launcher, bridge, doors, draft};
     SB_TRY(start(arena, &order, &watched.command));
     // A reader sees the end of a pipe when the command closes it. A terminal has to stay open.
     for (int i = plan->pty ? 1 : 0; i < 3; i++)

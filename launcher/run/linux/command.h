@@ -10,4 +10,5 @@
 // the bridge meanwhile, unless that is NULL. `fence` is NULL where there are namespaces, and `draft` where
 // there are none. The result says `stopped` if its denial ended the run.
 SB_RESULT command_run(sb_arena *arena, const sb_view_plan *plan, os_handle streams[3], sb_channel *launcher,
-                      init_bridge *bridge, const sb_fence *fence, memory_draft *draft, sb_run_result *result);
+                      init_bridge *bridge, const run_doors *doors, const sb_fence *fence, memory_draft *draft,
+                      sb_run_result *result);

@@ -35,6 +35,7 @@ typedef struct {
 
 static SB_RESULT furnish(init_order *order, enclosure space, const sb_view_plan *plan)
 {
+    SB_TRY(doors_build(&order->site->arena, &plan->network, space.fence, &order->doors));
     if (space.root)
         SB_TRY(error_wrap(root_enter(space.root, plan), SB_ISOLATION, "the view cannot be built"));
     if (plan->pty)
@@ -99,12 +100,14 @@ static SB_RESULT run(init_order *order, enclosure space, sb_channel *launcher, s
     init_bridge *bridge = NULL;
     if (*aimed.bridge.run_id)
         SB_TRY(begin_bridge(order, space.fence, &aimed, &bridge));
+    SB_TRY(doors_open(arena, &order->doors, space.fence ? space.fence->home : "/dev/shm", &aimed));
 
     // Nothing runs until the journal has the run.
     SB_TRY(channel_receive(launcher, arena, SB_ALLOWED(done_schema), &message));
     umask(order->caller_umask);
     memory_draft *draft = space.root ? &space.root->draft : NULL;
-    SB_TRY(command_run(arena, &aimed, order->streams, launcher, bridge, space.fence, draft, result));
+    SB_TRY(command_run(arena, &aimed, order->streams, launcher, bridge, &order->doors, space.fence, draft,
+                       result));
     if (draft)
         SB_TRY(save_draft(arena, &aimed, draft, result));
     result->notes = leftovers_describe(arena, space.fence ? space.fence->home : order->site->home);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/store/site.h"
+#include "launcher/run/network/linux/doors.h"
 
 typedef struct {
     sb_site *site;
@@ -16,6 +17,7 @@ typedef struct {
     bool waited;                // the view was built ahead of its command
     const char *bridge_clients; // outside; NULL unless the launcher has streams to the bridge
     sb_error no_namespaces;     // why there are none; then the sandbox is a fence
+    run_doors doors;
 } init_order;
 
 int init_main(init_order *order);

@@ -292,7 +292,7 @@ static sb_isolation describe(const sb_sandbox *sandbox, sb_arena *arena, const s
                               .namespaces = sandbox->fenced ? (sb_texts){0} : namespaces_names(),
                               .landlock_abi = (uint64_t)sandbox->landlock_abi,
                               .seccomp = true,
-                              .network = "none"};
+                              .network = plan->network.has_proxy ? "allowlist" : "none"};
     if (plan->timeout_ms)
         SB_PUSH(arena, &isolation.hard_limits, "timeoutMs");
     if (plan->output_bytes)

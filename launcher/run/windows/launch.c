@@ -12,6 +12,8 @@ enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
 
 static SB_RESULT refuse_what_windows_lacks(const sb_view_plan *plan)
 {
+    if (plan->network.wanted)
+        return error_new(SB_POLICY, "a run on Windows cannot be given a network");
     if (plan->devices.count)
         return error_remedy(error_new(SB_POLICY, "a run on Windows cannot be given devices"),
                             "Take `devices` out of the policy.");

@@ -5,7 +5,6 @@ import socket
 
 import pytest
 from support import probes, trees
-from support.box import ROLES
 from support.probes import DONE
 
 WRITES = [
@@ -21,7 +20,9 @@ RIGHTS = {
     "fsreader": {"workspace": "r", "drafts": "r"},
     "fswriter": {"workspace": "rw", "drafts": "rw", "transactions": "rw"},
     "journald": {"journal": "rw"},
+    "egress": {},
 }
+ROLES = list(RIGHTS)
 
 
 def attempt(box, role, *words, confined=True):
@@ -40,7 +41,7 @@ def furnish(box, role, place):
         probes.require_landlock(2)
     assert attempt(box, role, "nothing") == DONE
     directory = {"workspace": box.workspace, "home": box.home}.get(place, box.state / place)
-    directory.mkdir(mode=0o700, exist_ok=True)
+    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
     trees.write(directory, {"file": "original", "other": "original"})
     return directory
 
@@ -77,7 +78,7 @@ def test_cannot_truncate_what_it_opens_for_reading(box, role):
 
 
 # The other two can: docs/architecture.md lists the gap.
-@pytest.mark.parametrize("role", ["launcher", "fsreader", "journald"])
+@pytest.mark.parametrize("role", ["launcher", "fsreader", "journald", "egress"])
 def test_cannot_change_modes_or_times(box, role):
     file = furnish(box, role, "workspace") / "file"
     for name in "chmod", "chown", "utime":
@@ -95,9 +96,12 @@ def test_cannot_execute_or_fork(box, role):
 
 @pytest.mark.parametrize("kind", ["tcp", "abstract_socket", "path_socket"])
 @pytest.mark.parametrize("role", ROLES)
-def test_cannot_connect(box, role, kind):
+def test_only_egress_connects_and_only_by_tcp(box, role, kind):
     with probes.listener(kind, box.workspace) as address:
-        check_refused(box, role, kind, address)
+        if (role, kind) == ("egress", "tcp"):
+            assert attempt(box, role, kind, address) == DONE
+        else:
+            check_refused(box, role, kind, address)
 
 
 @pytest.mark.parametrize("role", ROLES)

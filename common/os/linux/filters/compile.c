@@ -41,6 +41,8 @@ static const struct {
      "sync_file_range syncfs copy_file_range sendfile linkat symlinkat fchown "
      "fgetxattr flistxattr fsetxattr fremovexattr"},
     {"journald", EVERY_ROLE READING WRITING "fdatasync"},
+    {"egress", EVERY_ROLE THREADS "accept4 bind listen connect shutdown getsockname getsockopt setsockopt "
+                                  "sendto sendmsg recvfrom recvmsg writev pipe2 splice"},
 };
 
 // What a command may not call: ways to new namespaces and mounts, to the kernel's larger attack
@@ -111,6 +113,19 @@ static void print(const char *name, scmp_filter_ctx filter)
     seccomp_release(filter);
 }
 
+// TCP, and UDP for the resolver. A Unix socket would reach the host's services.
+static void allow_internet(scmp_filter_ctx filter)
+{
+    static const uint32_t families[] = {AF_INET, AF_INET6}, types[] = {SOCK_STREAM, SOCK_DGRAM};
+    static const uint32_t controls[] = {F_GETFL, F_SETFL, F_SETFD, F_SETPIPE_SZ};
+    for (size_t i = 0; i < 4; i++) {
+        check(seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 3,
+                               SCMP_A0(SCMP_CMP_EQ, families[i / 2]),
+                               SCMP_A1(SCMP_CMP_MASKED_EQ, 0xff, types[i % 2]), SCMP_A2(SCMP_CMP_EQ, 0)));
+        add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, controls[i]);
+    }
+}
+
 static scmp_filter_ctx role_filter(const char *name, const char *calls)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
@@ -129,6 +144,8 @@ static scmp_filter_ctx role_filter(const char *name, const char *calls)
     if (strcmp(name, "drafter") == 0)
         check(seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mknodat), 2, SCMP_A2(SCMP_CMP_EQ, S_IFCHR),
                                SCMP_A3(SCMP_CMP_EQ, 0)));
+    if (strcmp(name, "egress") == 0)
+        allow_internet(filter);
     if (strcmp(name, "launcher") == 0) {
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_SETPIPE_SZ);
         add_when(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, F_GETPIPE_SZ);

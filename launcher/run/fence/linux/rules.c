@@ -22,7 +22,8 @@ typedef struct {
     size_t private_masks; // the first so many hide even the names in them
 } ruling;
 
-// The other tools fail on a cache that they cannot write, and so start with an empty one.
+// The other tools fail on a cache that they cannot write, and so start with an empty one. So do all that may
+// download.
 static const char *const read_only_caches[] = {"registry", "git", "mod", "repository"};
 
 sb_error fence_allow(const landlock_set *set, const char *path, landlock_access access)
@@ -176,7 +177,7 @@ sb_error fence_rules_begin(sb_site *site, const sb_view_plan *plan, const char *
         sb_ignore(show(&self, *path));
     SB_EACH(path, plan->caches)
         for (size_t i = 0; i < SB_COUNT(read_only_caches); i++)
-            if (text_equal(path_name(*path), read_only_caches[i]))
+            if (!plan->network.has_proxy && text_equal(path_name(*path), read_only_caches[i]))
                 sb_ignore(show(&self, *path));
     return SB_OK;
 }
