@@ -26,7 +26,7 @@ sb_error connections_append(const sb_call *call)
                             .command =
                                 endpoint_text(call->arena, record->connection.host, record->connection.port),
                             .refusal = record->refusal,
-        .owner = client->connections->owner,
+                            .owner = client->connections->owner,
                             .connection = record->connection};
     return audit_append(&(sb_call){call->role, call->peer, call->arena, &entry});
 }

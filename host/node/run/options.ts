@@ -112,13 +112,15 @@ export function checkRunOptions(options: RunOptions): void {
 
 /** @internal They are read a moment after the call, when the caller may have changed them for the next. */
 export function copyOf(options: RunOptions): RunOptions {
-  const { argv, env, pty, allowRead, runtimes, owner } = options
+  const { argv, env, pty, allowRead, allowHosts, publish, runtimes, owner } = options
   return {
     ...options,
     argv: argv?.slice(),
     env: env && { ...env },
     pty: typeof pty === 'object' ? { ...pty } : pty,
     allowRead: allowRead?.slice(),
+    allowHosts: allowHosts?.slice(),
+    publish: publish?.slice(),
     runtimes: runtimes?.slice(),
     owner: owner && { ...owner },
   }
