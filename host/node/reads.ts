@@ -31,13 +31,8 @@ async function read(
 ): Promise<Frame[]> {
   is.data(path, 'path')
   checkOptions(options, 'options')
-  const policy = (await session.present()).source
-  return session.reader.query(name, {
-    policy,
-    workspaceId: session.workspaceId,
-    path: Buffer.from(path),
-    draft: options.draft,
-  })
+  const request = { workspaceId: session.workspaceId, path: Buffer.from(path), draft: options.draft }
+  return session.reader.query(name, { ...request, policy: (await session.present()).source })
 }
 
 /** @internal */

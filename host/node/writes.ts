@@ -191,8 +191,9 @@ export class Writes {
     if (!this.undecided.delete(prepared)) return
     const { id: draft, revision, info } = prepared.draft
     const { clerk } = this.session
-    if (!info.named) return void (await clerk.ask('discard_draft', { draft }).catch(ignore))
     await letGo(prepared)
-    await clerk.ask('rewind_draft', { draft, revision, checkpoint: String(info.checkpoint - 1) })
+    await (info.named
+      ? clerk.ask('rewind_draft', { draft, revision, checkpoint: String(info.checkpoint - 1) })
+      : clerk.ask('discard_draft', { draft }).catch(ignore))
   }
 }

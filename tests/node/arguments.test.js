@@ -24,7 +24,10 @@ boxed('options that are changed for the next call do not change this one', async
   data.fill('x')
   options.draft = 'later'
   await Promise.all(writes)
-  assert.equal(box.read('f'), 'A B')
+  const path = Buffer.from('f')
+  const read = sandbox.readFile(path)
+  path.fill('g')
+  assert.equal(String(await read), 'A B')
 })
 
 boxed('a listener that never settles does not hold a run past its time', async box => {
