@@ -73,6 +73,7 @@ export class Sandbox {
 
   static async open(options: SandboxOptions): Promise<Sandbox> {
     checkOpen(options, 'options')
+    options = { ...options }
     const given = options.policy === undefined ? undefined : await readPolicy(options.policy)
     const installation = await Installation.open(options.installation)
     const places = await settlePlaces(installation, options)

@@ -1,10 +1,15 @@
 // A call does what its arguments said when it was made, and ends whatever its streams and listeners do.
 const assert = require('node:assert/strict')
 const { Readable } = require('node:stream')
+const { Sandbox } = require('ycode-sandbox')
 const { boxed } = require('./box')
 
 boxed('options that are changed for the next call do not change this one', async box => {
-  const sandbox = await box.open()
+  const places = { workspace: box.workspace, stateRoot: box.stateRoot }
+  const opening = Sandbox.open(places)
+  places.workspace = box.home
+  const sandbox = await opening
+  box.opened.push(sandbox)
   const run = { argv: ['sh', '-c', 'echo $0 $WORD', ''], env: {} }
   const runs = ['a', 'b'].map(word => {
     run.argv[3] = run.env.WORD = word
