@@ -71,9 +71,8 @@ def growth(on_disk):
         with tempfile.TemporaryDirectory(dir="/dev/shm") as directory:
             bench = Workbench(on_disk.prefix.parent, Path(directory), None)
             (small, low, few), (large, high, many) = (survey(bench, files, place) for files in (SMALL, LARGE))
-        row = Row(f"100,000 files, {place.__name__}: drafter's bytes for each entry")
         each = (high - low) / (many - few)
-        row.ours, row.target, row.missed = f"{each:.0f}", str(BYTES_PER_ENTRY), each > BYTES_PER_ENTRY
-        yield row
+        heading = f"100,000 files, {place.__name__}: drafter's bytes for each entry"
+        yield Row(heading, f"{each:.0f}", target=str(BYTES_PER_ENTRY), missed=each > BYTES_PER_ENTRY)
         for label in large:
             yield time_row(f"  CPU time against 10,000: {label}", large[label], small[label], GROWTH)
