@@ -61,6 +61,13 @@ static SB_RESULT create(named_draft *named, const open_run *run)
 }
 
 // What has to be on the disk before the checkpoint that names it.
+// A list that grows leaves its earlier copies in the arena, and a run can have a million changes.
+static change_list room_for_changes(open_run *run)
+{
+    size_t count = run->draft.changes.count;
+    return (change_list){SB_NEW(&run->arena, sb_change, count), 0, count};
+}
+
 typedef struct {
     os_dir draft;
     os_dir incoming;
@@ -107,7 +114,7 @@ static SB_RESULT flush_some(void *arrived, size_t first, size_t end)
 static SB_RESULT secure(const named_draft *named, open_run *run)
 {
     uint64_t checkpoint = named->draft.checkpoints.count;
-    arrivals arrived = {named->draft.dir, OS_NONE};
+    arrivals arrived = {named->draft.dir, OS_NONE, room_for_changes(run)};
     for (size_t i = 0; i < run->draft.changes.count; i++) {
         sb_change *change = &run->draft.changes.items[i];
         arrived.has_baselines |= change->baseline_end && !change_find(run->earlier, change->path);
@@ -148,7 +155,7 @@ static SB_RESULT add(named_draft *named, open_run *run)
 
 static change_list effects_of(open_run *run)
 {
-    change_list effects = {0};
+    change_list effects = room_for_changes(run);
     SB_EACH(change, run->draft.changes) {
         const sb_change *prior = change_find(run->earlier, change->path);
         if (!prior || !change_has_same_outcome(change, prior))
