@@ -29,6 +29,15 @@ static bool is_stranger_in_git_root(const listing_order *order, const os_entry *
                      rules_step(order->rules, 0, entry->name, false) & (RULE_SECRET | RULE_SUSPECT);
 }
 
+// Asking after each owner is most of what reading a directory costs.
+static bool is_still_own(const listing_order *order, const os_entry *found)
+{
+    if (!order->all_own || name_filter_may_hold(order->reported, found->name))
+        return false;
+    const listed_entry *earlier = listing_find(order->all_own, found->name);
+    return earlier && earlier->inode == found->inode;
+}
+
 static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry *found, sb_listing *listing,
                           listed_entry *entry)
 {
@@ -45,7 +54,8 @@ static SB_RESULT describe(os_dir dir, const listing_order *order, const os_entry
     if (is_stranger_in_git_root(order, found))
         entry->verdict |= RULE_BARRED;
     if (found->kind == OS_DIRECTORY ||
-        !(order->with_ctimes || (order->with_owners && !listing->holds_foreign)))
+        !(order->with_ctimes ||
+          (order->with_owners && !listing->holds_foreign && !is_still_own(order, found))))
         return SB_OK;
     os_status status;
     SB_TRY(os_status_at(dir, found->name, &status));

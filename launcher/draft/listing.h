@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/paths/rules.h"
+#include "launcher/draft/name_filter.h"
 
 typedef struct {
     uint64_t inode;
@@ -34,6 +35,9 @@ typedef struct {
     bool with_ctimes;
     bool at_graft; // its `.git` stands for the second root
     bool has_git_root;
+    // An earlier listing whose files were all the caller's, and the names that were reported since.
+    const sb_listing *all_own;
+    const name_filter *reported;
 } listing_order;
 
 SB_RESULT listing_read(sb_arena *arena, os_dir dir, const listing_order *order, sb_listing **listing);

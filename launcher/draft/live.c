@@ -84,6 +84,9 @@ static void hear(void *context, int number, const char *name, os_report report)
 {
     sb_live *live = context;
     mark(live, number);
+    if (report == OS_REPORTS_LOST)
+        name_filter_add_all(&live->reported);
+    name_filter_add(&live->reported, name);
     live->stale = true;
     live->settled = false;
     live->lost |= report == OS_REPORTS_LOST;
@@ -167,7 +170,7 @@ static SB_RESULT walk_again(sb_live *live, int64_t stamp, os_handle interruption
     if (!live->watching && live->watch == OS_NONE)
         sb_ignore(os_watch_begin(&live->watch));
     __attribute__((cleanup(survey_release))) sb_survey now = {0};
-    survey_hook hook = {watch_directory, &(look){live, interruption, 0}, !live->watching};
+    survey_hook hook = {watch_directory, &(look){live, interruption, 0}, !live->watching, &live->reported};
     int64_t began = os_elapsed();
     find_quiet_directories(live);
     SB_TRY(survey_renew(&now, &live->survey, live->site, &live->rules, &hook, stamp));

@@ -22,6 +22,7 @@ typedef struct sb_live {
     os_file stamp;
     os_handle watch;
     sb_buffer marks; // a byte for each watch's number
+    name_filter reported;
     bool watching;   // every directory has been given to the watch once
     bool incomplete; // some could not be, so silence proves nothing
     bool lost;       // reports were, so any directory may have changed

@@ -80,13 +80,17 @@ static const sb_listing *if_fresh(const survey_dir *cached, const os_status *now
     return fresh ? listing : NULL;
 }
 
-static SB_RESULT read_afresh(walk *self, survey_dir *dir, rule_verdict verdict)
+static SB_RESULT read_afresh(walk *self, survey_dir *dir, const sb_listing *watched, rule_verdict verdict)
 {
     sb_listing *listing;
     listing_order order = {self->rules,       &self->path,
                            verdict,           self->survey->same_clock || !self->hook,
                            self->with_ctimes, trail_is_at_graft(&self->trail, GIT_DIR),
                            self->has_git_root};
+    if (self->hook && watched && !watched->holds_foreign) {
+        order.all_own = watched;
+        order.reported = self->hook->reported;
+    }
     SB_TRY(listing_read(&self->survey->listings->arena, trail_top(&self->trail), &order, &listing));
     self->survey->listings->size += listing->size;
     if (listing->ctime >= self->began)
@@ -94,6 +98,7 @@ static SB_RESULT read_afresh(walk *self, survey_dir *dir, rule_verdict verdict)
     for (size_t i = 0; self->with_ctimes && i < listing->count; i++)
         self->newest = SB_MAX(self->newest, listing->entries[i].ctime);
     dir->listing = listing;
+    dir->owners_watched = order.with_owners && dir->watch > 0;
     self->survey->worth_saving = self->survey->same_clock;
     return SB_OK;
 }
@@ -111,17 +116,21 @@ static SB_RESULT list(walk *self, const level *here, const char *name, rule_verd
 {
     os_status status = {OS_ABSENT};
     survey_dir *dir = here->dir;
+    const survey_dir *cached = here->cached;
     if (self->hook && self->hook->every)
         SB_TRY(enter(self, dir, name, true, entered));
-    if (here->cached && !here->quiet)
+    if (cached && !here->quiet)
         SB_TRY(trail_status(&self->trail, *entered ? "." : name, &status));
     const sb_listing *known = dir->listing =
-        here->quiet ? here->cached->listing : if_fresh(here->cached, &status);
-    if (known && !*entered)
-        dir->watch = here->cached->watch;
+        cached && here->quiet ? cached->listing : if_fresh(cached, &status);
+    if (cached && known && !*entered)
+        dir->watch = cached->watch;
     if (!*entered && !here->quiet && (!known || known->directories || known->notable))
         SB_TRY(enter(self, dir, name, self->hook && !known, entered));
-    return known ? SB_OK : read_afresh(self, dir, verdict);
+    const sb_listing *watched =
+        cached && cached->owners_watched && cached->watch == dir->watch ? cached->listing : NULL;
+    dir->owners_watched = watched;
+    return known ? SB_OK : read_afresh(self, dir, watched, verdict);
 }
 
 static SB_RESULT visit(walk *self, level here, const char *name, rule_verdict verdict)

@@ -13,6 +13,7 @@ typedef struct survey_dir {
     uint32_t walked;             // how many children a walk has reached
     int watch;                   // its number; 0 if none was asked for, and -1 if none could be had
     bool covered;                // it, or something above it, is hidden
+    bool owners_watched;         // its files' owners were asked after while it had this watch
     bool quiet;                  // the next walk need not look at it, nor at anything in it
 } survey_dir;
 
@@ -61,6 +62,7 @@ typedef struct {
     sb_error (*directory)(void *context, os_dir dir, int *watch);
     void *context;
     bool every;
+    const name_filter *reported; // all that its watches have ever reported
 } survey_hook;
 
 // Walks again, past the directories of `last` that are marked quiet. `began` is a stamp from before the
