@@ -37,6 +37,7 @@ int main(int argc, char **argv)
 {
     if (version_answered("fsreader", argc, argv))
         return 0;
+    tree_cross_mounts();
     if (argc > 1 && text_equal(argv[argc - 1], BRIDGE_ARGUMENT))
         return bridge_main(argc - 1, argv);
     sb_reader reader = {0};

@@ -92,7 +92,7 @@ static SB_RESULT visit(walk *self, level here, const os_entry *entry, size_t par
     if (entry->kind != OS_DIRECTORY)
         return SB_OK;
     sb_error error = enter(self, (level){entry->name, verdict, here.changed, parent_path});
-    return error_unless(error_unless(error_unless(error, SB_PERMISSION), SB_NOT_FOUND), SB_CROSS_DEVICE);
+    return error_unless(error_unless(error, SB_PERMISSION), SB_NOT_FOUND);
 }
 
 static SB_RESULT step(walk *self)

@@ -5,12 +5,27 @@
 
 #include <string.h>
 
+static bool bulk_pays_for_slots(const sb_pass *pass, uint64_t entries, uint64_t bytes)
+{
+    SB_EACH(root, pass->roots)
+        if (!os_bulk_pays(root->slots, entries, bytes))
+            return false;
+    return os_bulk_pays(pass->slots, entries, bytes);
+}
+
+static SB_RESULT bulk_flush_slots(const sb_pass *pass)
+{
+    SB_EACH(root, pass->roots)
+        SB_TRY(os_bulk_flush(root->slots));
+    return os_bulk_flush(pass->slots);
+}
+
 bool barrier_is_better_in_bulk(const sb_pass *pass)
 {
     uint64_t bytes = 0;
     SB_EACH(entry, pass->entries)
         bytes += entry->op.to.size;
-    return pass->git_slots == OS_NONE && os_bulk_pays(pass->slots, pass->entries.count, bytes) &&
+    return bulk_pays_for_slots(pass, pass->entries.count, bytes) &&
            (!pass->record.local_slots || os_bulk_pays(pass->store, pass->entries.count, bytes));
 }
 
@@ -48,12 +63,12 @@ static SB_RESULT flush_versions(pass_worker *worker, pass_entry *entry)
     return os_flush_untouched(old);
 }
 
-// A swap is a rename, so every old file is on the file system of the slots.
+// A swap is a rename, so every old file is on the file system of its slot.
 static SB_RESULT flush_all_versions(sb_pass *pass)
 {
     if (!pass->in_bulk)
         return pass_each(pass, OS_FLUSH_THREADS, 2, flush_versions);
-    SB_TRY(os_bulk_flush(pass->slots));
+    SB_TRY(bulk_flush_slots(pass));
     return pass->record.local_slots ? os_bulk_flush(pass->store) : SB_OK;
 }
 
@@ -124,7 +139,7 @@ sb_error barrier_staged(sb_pass *pass)
 static SB_RESULT flush_parent(pass_worker *worker, pass_entry *entry)
 {
     os_dir parent;
-    if (!entry->flushes_parent)
+    if (!entry->flushes_parent || entry->out_of_reach)
         return SB_OK;
     SB_TRY(error_unless(cursor_parent(&worker->workspace, entry->op.path, &parent), SB_NOT_FOUND));
     return parent == OS_NONE ? SB_OK : os_flush(parent);
@@ -140,8 +155,8 @@ sb_error barrier_swapped(sb_pass *pass)
         previous = entry->flushes_parent ? parent : previous;
         parents += entry->flushes_parent;
     }
-    if (pass->in_bulk && os_bulk_pays(pass->slots, parents, 0))
-        return os_bulk_flush(pass->slots);
+    if (pass->in_bulk && bulk_pays_for_slots(pass, parents, 0))
+        return bulk_flush_slots(pass);
     SB_TRY(pass_each(pass, (unsigned)SB_MIN(parents, OS_FLUSH_THREADS), 8, flush_parent));
     return slots_flush(pass);
 }

@@ -5,6 +5,7 @@
 #include "common/paths/path.h"
 #include "common/store/content.h"
 #include "fswriter/git.h"
+#include "fswriter/mounts.h"
 #include "fswriter/phases.h"
 
 #include <stdlib.h>
@@ -98,6 +99,7 @@ static SB_RESULT check_entry(pass_worker *worker, pass_entry *entry)
     os_dir parent;
     os_status now, around;
     SB_TRY(cursor_status(&worker->workspace, entry->op.path, &parent, &now));
+    SB_TRY(mounts_check_target(&entry->op, &now));
     entry->conflicts = true;
     if (parent == OS_NONE)
         return SB_OK;
@@ -187,6 +189,7 @@ static int in_tree_order(const void *a, const void *b)
 static void add_read_only_parents(sb_pass *pass)
 {
     SB_LIST(pass_entry) added = {0};
+    const sb_operation *previous = NULL;
     SB_EACH(entry, pass->entries) {
         if (entry->new_parent || !operation_swaps(&entry->op) || (entry->parent_mode & 0700) == 0700)
             continue;
@@ -194,11 +197,11 @@ static void add_read_only_parents(sb_pass *pass)
         if (parent && parent->op.from.kind == OS_DIRECTORY)
             continue;
         sb_file_state state = {.kind = OS_DIRECTORY, .mode = entry->parent_mode, .target = ""};
-        if (!added.count || added.items[added.count - 1].parent_inode != entry->parent_inode)
+        if (!previous || !are_siblings(previous, &entry->op))
             SB_PUSH(pass->arena, &added,
                     (pass_entry){{path_parent(pass->arena, entry->op.path), .from = state, .to = state,
-                                  .passing = true},
-                                 .parent_inode = entry->parent_inode});
+                                  .passing = true}});
+        previous = &entry->op;
     }
     SB_EACH(entry, added)
         SB_PUSH(pass->arena, &pass->entries, *entry);

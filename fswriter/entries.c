@@ -5,6 +5,7 @@
 #include "fswriter/phases.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int path_against_entry(const void *path, const void *entry)
 {
@@ -57,6 +58,12 @@ sb_error lost_race(const sb_pass *pass, const pass_entry *entry, sb_error error)
 {
     bool raced = error_is(error, SB_NOT_FOUND) || error_is(error, SB_EXISTS) || error_is(error, SB_BUSY);
     return raced ? entry_conflicts(pass, entry) : error;
+}
+
+bool are_siblings(const sb_operation *one, const sb_operation *other)
+{
+    size_t size = path_parent_size(one->path);
+    return size == path_parent_size(other->path) && memcmp(one->path, other->path, size) == 0;
 }
 
 bool is_as_planned(const sb_file_state *state, const os_status *status)

@@ -4,6 +4,7 @@
 #include "common/os/bulk.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
+#include "common/store/tree.h"
 #include "fswriter/requests.h"
 
 static const sb_route routes[] = {
@@ -22,6 +23,7 @@ static SB_RESULT set_up(int argc, char **argv, sb_writer *writer)
     os_prepare_role(STREAM_TO_JOURNAL + 1);
     os_boot_id();
     os_bulk_prepare();
+    tree_cross_mounts();
     SB_TRY(site_refuse_inside_sandbox());
     SB_TRY(site_open(argc, argv, &writer->site));
     SB_TRY(site_area(&writer->site, AREA_DRAFTS, &writer->drafts));

@@ -53,7 +53,7 @@ static SB_RESULT change_mode(os_dir parent, const char *path, const os_status *n
     if (is_closed(&state))
         SB_TRY(os_set_mode_at(parent, name, opened_mode(&state)));
     SB_TRY(now->kind == OS_FILE ? os_open_file(parent, name, &handle, &status)
-                                : os_open_beneath(parent, name, &handle));
+                                : os_open_mounted(parent, name, &handle));
     SB_TRY(os_set_mode(handle, mode));
     return os_flush(handle);
 }
@@ -128,7 +128,7 @@ sb_error modes_reopen(sb_pass *pass)
         const sb_operation *op = &entry->op;
         os_dir parent;
         os_status now;
-        if (!involves_modes(op))
+        if (!involves_modes(op) || entry->out_of_reach)
             continue;
         SB_TRY(cursor_status(&cursor, op->path, &parent, &now));
         sb_file_state state = state_of(&now);
@@ -147,7 +147,7 @@ sb_error modes_restore(sb_pass *pass)
         const sb_operation *op = &entry->op;
         os_dir parent;
         os_status now;
-        if (!involves_modes(op) || op->from.kind == OS_ABSENT || entry->conflicts)
+        if (!involves_modes(op) || op->from.kind == OS_ABSENT || entry->conflicts || entry->out_of_reach)
             continue;
         SB_TRY(cursor_status(&cursor, op->path, &parent, &now));
         if (has_mode(&op->from, &now) || (!operation_swaps(op) && has_mode(&op->to, &now)))

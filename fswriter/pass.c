@@ -1,13 +1,13 @@
 #include "common/base/text.h"
 #include "common/os/system.h"
 #include "fswriter/git.h"
+#include "fswriter/mounts.h"
 #include "fswriter/phases.h"
 
 sb_pass pass_new(sb_session *session, const sb_transaction *record)
 {
-    return (sb_pass){session,          session->arena,    session->workspace,
-                     *record,          .source = OS_NONE, .baselines = OS_NONE,
-                     .store = OS_NONE, .slots = OS_NONE,  .git_slots = OS_NONE};
+    return (sb_pass){session,           session->arena,       session->workspace, *record,
+                     .source = OS_NONE, .baselines = OS_NONE, .store = OS_NONE,   .slots = OS_NONE};
 }
 
 void pass_release(sb_pass *pass)
@@ -42,7 +42,8 @@ static SB_RESULT open_closed_paths(sb_pass *pass)
     operation_list closed = modes_of_closed_paths(pass);
     SB_TRY(open_pass(pass));
     SB_TRY(pass_write_plan(pass, closed.items, closed.count, sizeof(sb_operation)));
-    return modes_open(pass, true);
+    SB_TRY(modes_open(pass, true));
+    return mounts_confirm(pass);
 }
 
 static SB_RESULT blame_source(const sb_pass *pass, sb_error error)
@@ -121,23 +122,13 @@ static void drop_passing(sb_pass *pass)
     pass->entries.count = kept;
 }
 
-// Slots are on the workspace's own file system, and a swap cannot leave that.
-static SB_RESULT explain_submount(sb_error error)
-{
-    if (!error_is(error, SB_CROSS_DEVICE) || !error->operation || !text_equal(error->operation, "open"))
-        return error;
-    return error_remedy(
-        error_new(SB_CROSS_DEVICE, "%s is on another file system, which is mounted in the workspace",
-                  error->path),
-        "Commit the rest with --except, or run the command with --workspace set to that file system.");
-}
-
 sb_error pass_run(sb_pass *pass)
 {
     SB_TRY(git_use_root(pass->session, pass->record.git_root));
+    SB_TRY(mounts_find(pass));
     pass->record.local_slots = slots_must_be_local(pass);
-    sb_error error = explain_submount(attempt(pass));
-    if (!error_is(error, SB_CROSS_DEVICE) || pass->record.local_slots ||
+    sb_error error = attempt(pass);
+    if (!error_is(error, SB_CROSS_DEVICE) || pass->record.local_slots || !pass->opened ||
         pass->session->last.step != STEP_SETTLED)
         return error;
     // One mount can still refuse the move: project quotas and encrypted directories do.
@@ -145,5 +136,5 @@ sb_error pass_run(sb_pass *pass)
     slots_close(pass);
     pass->opened = false;
     pass->record.local_slots = true;
-    return explain_submount(attempt(pass));
+    return attempt(pass);
 }

@@ -35,7 +35,16 @@ typedef struct pass_entry {
     bool keeps_time;
     bool flushes_parent; // for itself and the siblings that follow
     bool conflicts;
+    bool out_of_reach; // its path leads into another file system than it did, so recovery leaves it alone
 } pass_entry;
+
+// The second root, or a mount: a part of the workspace that no rename leaves.
+typedef struct {
+    const char *path;
+    os_dir dir;   // OS_NONE if it is gone, or is another
+    os_dir slots; // a reserved directory at its top
+    bool is_mount;
+} slot_root;
 
 typedef struct {
     sb_session *session;
@@ -49,7 +58,7 @@ typedef struct {
     os_file baselines;           // the draft's
     os_dir store;                // this pass's directory in the state root
     os_dir slots;                // the store again, or a reserved directory in the workspace
-    os_dir git_slots;            // with the latter, another in the second root
+    SB_LIST(slot_root) roots;    // with the latter, those that need slots of their own
     int64_t present;             // the time that it gives to files
     bool links_all;              // else the draft's small files are copied
     bool in_bulk;                // what it stages is flushed with the whole file system

@@ -16,6 +16,7 @@ SB_RESULT pass_conflicts(const sb_pass *pass);
 SB_RESULT entry_conflicts(const sb_pass *pass, const pass_entry *entry);
 // Turns a name that has gone, or been taken, since the check into that conflict.
 SB_RESULT lost_race(const sb_pass *pass, const pass_entry *entry, sb_error error);
+bool are_siblings(const sb_operation *one, const sb_operation *other);
 // Whether a status is of this inode, unedited as far as a status can tell, and opened up or not.
 bool is_as_planned(const sb_file_state *state, const os_status *status);
 // Opens a file and keeps writers from it. Leaves OS_NONE if it is gone or someone is writing it.
@@ -43,7 +44,8 @@ SB_RESULT pass_write_plan(sb_pass *pass, const sb_operation *first, size_t count
 
 const char *local_slots_name(sb_arena *arena, const sb_transaction *record);
 bool slots_must_be_local(const sb_pass *pass);
-bool slot_is_in_second_root(const sb_pass *pass, const sb_operation *op);
+// NULL for the workspace's own.
+const slot_root *slot_root_of(const sb_pass *pass, const sb_operation *op);
 // The directory that has this operation's slot. OS_NONE if recovery found none.
 os_dir slots_of(const sb_pass *pass, const sb_operation *op);
 // Both the store and the slots. The second opens what there is of the slots, for recovery.

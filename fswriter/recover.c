@@ -1,8 +1,10 @@
 // Ending a pass that did not commit. The writer that failed and the one that finds its remains do the
 // same: both work from the plan on the disk.
 #include "common/base/text.h"
+#include "common/git/layout.h"
 #include "common/paths/path.h"
 #include "fswriter/git.h"
+#include "fswriter/mounts.h"
 #include "fswriter/phases.h"
 
 enum { NAMED_MAX = 3 };
@@ -22,7 +24,20 @@ static SB_RESULT load(sb_pass *pass)
     pass->entries.items = SB_NEW(pass->arena, pass_entry, operations.count);
     SB_EACH(op, operations)
         pass->entries.items[pass->entries.count++].op = *op;
-    return slots_open(pass);
+    SB_TRY(slots_open(pass));
+    mounts_mark_moved(pass);
+    return SB_OK;
+}
+
+static const char *place_of_slots(const sb_pass *pass, const sb_operation *op)
+{
+    const sb_site *site = &pass->session->writer->site;
+    const slot_root *root = slot_root_of(pass, op);
+    const char *below = root ? root->path : "";
+    const char *in_git = pass->record.git_root && *pass->record.git_root ? path_below(GIT_DIR, below) : NULL;
+    const char *top = in_git ? site->git_root.path : site->workspace_path;
+    below = in_git ? in_git : below;
+    return *below ? path_join(pass->arena, top, below) : top;
 }
 
 static const char *other_version(const sb_pass *pass, const sb_operation *op)
@@ -39,8 +54,7 @@ static const char *other_version(const sb_pass *pass, const sb_operation *op)
     if (status.kind == OS_ABSENT && !op->copied)
         return op->from.kind == OS_ABSENT ? "did not exist before" : "has no other version left";
     if (status.kind != OS_ABSENT && record->local_slots)
-        return arena_format(pass->arena, "has its other version at %.400s/%s/%s",
-                            slot_is_in_second_root(pass, op) ? site->git_root.path : site->workspace_path,
+        return arena_format(pass->arena, "has its other version at %.400s/%s/%s", place_of_slots(pass, op),
                             local_slots_name(pass->arena, record), slot_of(op).text);
     return arena_format(pass->arena, "has its other version at %.400s/" AREA_TRANSACTIONS "/%s/%s/%s",
                         site->state_path, pass->session->workspace_id,
@@ -71,6 +85,16 @@ static SB_RESULT block(sb_pass *pass, sb_texts paths, const char *whereabouts)
         sb_ignore(session_record(pass->session, &pass->record, STEP_BLOCKED, true));
         session_audit(pass->session, EVENT_RECOVERY, &pass->record.info, "recovery-required");
     }
+    SB_EACH(entry, pass->entries)
+        if (entry->conflicts && entry->out_of_reach)
+            return error_about(
+                error_remedy(error_new(SB_RECOVERY_REQUIRED,
+                                       "transaction %s did not finish, and %.400s is no longer on the file "
+                                       "system that it was on; %s",
+                                       pass->record.info.id, entry->op.path, whereabouts),
+                             "Put the mounts back as they were and run `ysb maintain recover`, or add "
+                             "--keep-current to leave those paths as they are."),
+                paths);
     sb_error error =
         error_new(SB_RECOVERY_REQUIRED,
                   "transaction %s did not finish, and rolling it back would destroy later work on %zu "

@@ -107,6 +107,8 @@ sb_error rollback_entry(const sb_pass *pass, parent_cursor *cursor, pass_entry *
     situation at = {slots_of(pass, &entry->op), &entry->op, OS_NONE, path_name(entry->op.path),
                     slot_of(&entry->op)};
     bool done;
+    if (entry->out_of_reach)
+        return SB_OK;
     SB_TRY(error_unless(cursor_parent(cursor, entry->op.path, &at.parent), SB_NOT_FOUND));
     SB_TRY(hand_over_mend(slots_of(pass, &entry->op), &entry->op, at.parent, &done));
     SB_TRY(cursor_status(cursor, entry->op.path, &at.parent, &at.target));
@@ -124,7 +126,7 @@ static SB_RESULT rollback_swaps(sb_pass *pass)
     SCOPED_CURSOR cursor = cursor_at(pass->workspace);
     for (size_t i = pass->entries.count; i-- > 0;) {
         pass_entry *entry = &pass->entries.items[i];
-        entry->conflicts = false;
+        entry->conflicts = entry->out_of_reach && !entry->op.skipped;
         if (operation_swaps(&entry->op) && !operation_clears(&entry->op))
             SB_TRY(rollback_entry(pass, &cursor, entry));
     }

@@ -43,6 +43,7 @@ sb_error settle_staged(sb_pass *pass, size_t *left)
     SCOPED_CURSOR cursor = cursor_at(pass->workspace);
     *left = 0;
     SB_EACH(entry, pass->entries) {
+        pass->keeps_store |= entry->out_of_reach;
         if (slots_of(pass, &entry->op) == OS_NONE || !pass->planned || !operation_swaps(&entry->op))
             continue;
         SB_TRY(remove_second_name(pass, &cursor, &entry->op));

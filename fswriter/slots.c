@@ -1,11 +1,15 @@
 // Where a pass has its slots. A rename cannot cross mounts, so they are in the pass's store only if that
-// shares one with every root. Otherwise each root gets a reserved directory, which ends with the pass.
+// shares one with all that it touches. Otherwise the workspace, the second root and each mount get a reserved
+// directory, which ends with the pass.
 #include "common/base/text.h"
 #include "common/git/layout.h"
 #include "common/os/attributes.h"
 #include "common/os/volume.h"
 #include "common/paths/path.h"
+#include "fswriter/mounts.h"
 #include "fswriter/phases.h"
+
+#include <string.h>
 
 const char *local_slots_name(sb_arena *arena, const sb_transaction *record)
 {
@@ -23,18 +27,34 @@ static os_dir second_root(const sb_pass *pass)
 bool slots_must_be_local(const sb_pass *pass)
 {
     os_dir shelf = pass->session->shelf, root = second_root(pass);
-    return !os_same_mount(pass->workspace, shelf) || (root != OS_NONE && !os_same_mount(root, shelf));
+    return pass->record.mounts.count || !os_same_mount(pass->workspace, shelf) ||
+           (root != OS_NONE && !os_same_mount(root, shelf));
 }
 
-bool slot_is_in_second_root(const sb_pass *pass, const sb_operation *op)
+const slot_root *slot_root_of(const sb_pass *pass, const sb_operation *op)
 {
-    return pass->record.local_slots && pass->record.git_root && *pass->record.git_root &&
-           path_below(GIT_DIR, op->path);
+    const slot_root *deepest = NULL;
+    SB_EACH(root, pass->roots)
+        if (path_below(root->path, op->path) && (!deepest || strlen(root->path) > strlen(deepest->path)))
+            deepest = root;
+    return deepest;
 }
 
 os_dir slots_of(const sb_pass *pass, const sb_operation *op)
 {
-    return slot_is_in_second_root(pass, op) ? pass->git_slots : pass->slots;
+    const slot_root *root = slot_root_of(pass, op);
+    return root ? root->slots : pass->slots;
+}
+
+static SB_RESULT open_roots(sb_pass *pass)
+{
+    if (pass->record.git_root && *pass->record.git_root) {
+        slot_root root = {GIT_DIR, OS_NONE, OS_NONE};
+        if (second_root(pass) != OS_NONE)
+            SB_TRY(os_open_beneath(second_root(pass), "", &root.dir));
+        SB_PUSH(pass->arena, &pass->roots, root);
+    }
+    return mounts_open(pass);
 }
 
 // Whatever the parent passes on would otherwise reach every file that is staged in it.
@@ -56,8 +76,18 @@ sb_error slots_make(sb_pass *pass)
         return os_open_beneath(pass->store, "", &pass->slots);
     name = local_slots_name(pass->arena, &pass->record);
     SB_TRY(make_plain_directory(pass->workspace, name, &pass->slots));
-    return second_root(pass) == OS_NONE ? SB_OK
-                                        : make_plain_directory(second_root(pass), name, &pass->git_slots);
+    SB_TRY(open_roots(pass));
+    SB_EACH(root, pass->roots) {
+        if (root->dir == OS_NONE)
+            return error_new(SB_WORKSPACE_REPLACED, "%s is no longer the same directory", root->path);
+        sb_error error = make_plain_directory(root->dir, name, &root->slots);
+        if (error)
+            return error_remedy(error_wrap(error, error->code,
+                                           "changes in %s need a temporary directory at its top", root->path),
+                                "Nothing was changed. See that it is writable and has room, or commit the "
+                                "rest with --except.");
+    }
+    return SB_OK;
 }
 
 sb_error slots_open(sb_pass *pass)
@@ -65,8 +95,10 @@ sb_error slots_open(sb_pass *pass)
     if (!pass->record.local_slots)
         return pass->store == OS_NONE ? SB_OK : os_open_beneath(pass->store, "", &pass->slots);
     const char *name = local_slots_name(pass->arena, &pass->record);
-    if (second_root(pass) != OS_NONE)
-        SB_TRY(error_unless(os_open_beneath(second_root(pass), name, &pass->git_slots), SB_NOT_FOUND));
+    SB_TRY(open_roots(pass));
+    SB_EACH(root, pass->roots)
+        if (root->dir != OS_NONE)
+            SB_TRY(error_unless(os_open_beneath(root->dir, name, &root->slots), SB_NOT_FOUND));
     return error_unless(os_open_beneath(pass->workspace, name, &pass->slots), SB_NOT_FOUND);
 }
 
@@ -74,13 +106,18 @@ void slots_close(sb_pass *pass)
 {
     os_close(&pass->store);
     os_close(&pass->slots);
-    os_close(&pass->git_slots);
+    SB_EACH(root, pass->roots) {
+        os_close(&root->dir);
+        os_close(&root->slots);
+    }
+    pass->roots.count = 0;
 }
 
 sb_error slots_flush(const sb_pass *pass)
 {
-    if (pass->git_slots != OS_NONE)
-        SB_TRY(os_flush(pass->git_slots));
+    SB_EACH(root, pass->roots)
+        if (root->slots != OS_NONE)
+            SB_TRY(os_flush(root->slots));
     return pass->slots == OS_NONE ? SB_OK : os_flush(pass->slots);
 }
 
@@ -88,18 +125,24 @@ sb_error local_slots_flush_names(const sb_pass *pass)
 {
     if (!pass->record.local_slots)
         return SB_OK;
-    if (second_root(pass) != OS_NONE)
-        SB_TRY(os_flush(second_root(pass)));
+    SB_EACH(root, pass->roots)
+        if (root->slots != OS_NONE)
+            SB_TRY(os_flush(root->dir));
     return os_flush(pass->workspace);
+}
+
+static SB_RESULT remove_from(const sb_pass *pass, os_dir dir, bool with_content)
+{
+    const char *name = local_slots_name(pass->arena, &pass->record);
+    return with_content ? tree_remove(dir, name) : os_remove(dir, name, OS_DIRECTORY);
 }
 
 sb_error local_slots_remove(const sb_pass *pass, bool with_content)
 {
-    const char *name = local_slots_name(pass->arena, &pass->record);
-    const os_dir roots[] = {pass->workspace, second_root(pass)};
-    sb_error first = SB_OK;
-    for (size_t i = 0; pass->record.local_slots && i < SB_COUNT(roots) && roots[i] != OS_NONE; i++) {
-        sb_error error = with_content ? tree_remove(roots[i], name) : os_remove(roots[i], name, OS_DIRECTORY);
+    sb_error first = pass->record.local_slots ? remove_from(pass, pass->workspace, with_content) : SB_OK;
+    SB_EACH(root, pass->roots) {
+        // A read-only file system refuses to remove even what it does not have.
+        sb_error error = root->slots == OS_NONE ? SB_OK : remove_from(pass, root->dir, with_content);
         first = first ? first : error;
     }
     return first;

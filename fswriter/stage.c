@@ -20,7 +20,7 @@ static SB_RESULT read_legacies(sb_pass *pass)
             SB_TRY(os_legacy_below(pass->arena, pass_parent(pass, entry)->legacy, &entry->legacy));
             continue;
         }
-        if (previous && previous->parent_inode == entry->parent_inode) {
+        if (previous && are_siblings(&previous->op, &entry->op)) {
             entry->legacy = previous->legacy;
             continue;
         }

@@ -11,7 +11,7 @@
     E(SB_PERMISSION, "permission", 1, "Check its owner and permissions.")                              \
     E(SB_NO_SPACE, "no-space", 1, "Free some disk space and try again.")                               \
     E(SB_BUSY, "busy", 1, "Try again when the other program has finished.")                            \
-    E(SB_CROSS_DEVICE, "cross-device", 1, "Use a workspace that lies on a single file system.")        \
+    E(SB_CROSS_DEVICE, "cross-device", 1, "Unmount what is in the way, or leave that path out.")       \
     E(SB_UNSUPPORTED, "unsupported", 1, "Use a local file system such as ext4, XFS or btrfs.")         \
     E(SB_USAGE, "usage", 2, "Add --help to see the usage.")                                            \
     E(SB_BAD_FRAME, "malformed-frame", 1, "Use a host and roles from the same installation.")          \

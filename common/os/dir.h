@@ -12,6 +12,7 @@ typedef struct {
     uint32_t mode;
     uint32_t links;
     bool foreign; // its owner is not the caller, or its group not the caller's own
+    bool mounted; // it is the top of a mount
     uint64_t size;
     uint64_t inode;
     uint64_t device;

@@ -4,6 +4,8 @@
 #include "common/git/layout.h"
 #include "common/paths/path.h"
 
+#include <string.h>
+
 enum { OPEN_LEVELS = 32 };
 
 static bool crosses_mounts;
@@ -48,6 +50,28 @@ sb_error tree_open(os_dir root, const char *path, os_dir *opened)
 {
     tree_follow_graft(&root, &path);
     return open_below(root, path, opened);
+}
+
+size_t tree_find_mount(os_dir root, const char *path)
+{
+    OS_SCOPED os_dir reached = OS_NONE;
+    const char *rest = path;
+    size_t size = 0;
+    tree_follow_graft(&root, &rest);
+    if (!*rest || !error_is(os_open_beneath(root, rest, &reached), SB_CROSS_DEVICE))
+        return 0;
+    for (const char *end; *rest; rest = end + (*end == '/')) {
+        SB_SCOPED_ARENA arena = {0};
+        OS_SCOPED os_dir above = os_take(&reached);
+        os_status status;
+        end = rest + strcspn(rest, "/");
+        if (os_open_mounted(root, arena_copy(&arena, rest, (size_t)(end - rest)), &reached) ||
+            os_status_of(reached, &status))
+            break;
+        size = status.mounted ? (size_t)(end - path) : size;
+        root = reached;
+    }
+    return size;
 }
 
 static bool is_at_root(const dir_trail *trail)
@@ -202,7 +226,7 @@ static SB_RESULT remove_or_open_up(void *context, os_dir dir, const os_entry *en
     os_status status = {entry->kind};
     if (entry->kind == OS_DIRECTORY)
         SB_TRY(os_status_at(dir, entry->name, &status));
-    *enter = status.kind == OS_DIRECTORY;
+    *enter = status.kind == OS_DIRECTORY && !status.mounted;
     if (!*enter)
         return status.kind == OS_ABSENT ? SB_OK : os_remove(dir, entry->name, status.kind);
     return (status.mode & 0700) == 0700 ? SB_OK : os_set_mode_at(dir, entry->name, 0700);

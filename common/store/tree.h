@@ -12,6 +12,8 @@ void tree_follow_graft(os_dir *root, const char **path);
 void tree_cross_mounts(void);
 // os_open_beneath, across a graft.
 SB_RESULT tree_open(os_dir root, const char *path, os_dir *opened);
+// How much of the path names the last mounted directory that it enters; 0 if none. It looks as far as it can.
+size_t tree_find_mount(os_dir root, const char *path);
 
 // The directories from a root down to the present one. Only the deepest few are open; the others are
 // opened again on the way up, and must be the same directories.
@@ -59,4 +61,5 @@ typedef struct {
 // Starts with the named entry itself, whose kind it gives as OS_DIRECTORY without looking.
 SB_RESULT tree_walk(os_dir dir, const char *name, const tree_visitor *visitor);
 // Removes an entry of the state root and all below it, whatever their modes. It may be missing.
+// It enters no mount.
 SB_RESULT tree_remove(os_dir dir, const char *name);

@@ -6,6 +6,8 @@
 #include "common/paths/path.h"
 #include "common/store/tree.h"
 
+#include <inttypes.h>
+
 // A chain of links may pass through places that are not watched.
 #define FOLLOW_PERIOD (100 * SB_MILLISECOND)
 
@@ -62,18 +64,34 @@ static void watch_directory(walk *self, rule_verdict verdict)
     census->dirs.items[number] = (struct watched_dir){keep_path(self), verdict};
 }
 
+static const char *mount_name(sb_arena *arena, const char *path, const os_status *status)
+{
+    return arena_format(arena, "%" PRIu64 " %" PRIu64 " %" PRId64 " %s", status->device, status->inode,
+                        status->birth, path);
+}
+
+static void note_mount(walk *self)
+{
+    link_census *census = self->census;
+    os_status status;
+    if (self->path.size && !os_status_of(trail_top(&self->trail), &status) && status.mounted)
+        SB_PUSH(&census->arena, &census->mounts,
+                mount_name(&census->arena, buffer_text(&self->path), &status));
+}
+
 static SB_RESULT enter(walk *self, const char *name, rule_verdict verdict, size_t parent_path)
 {
     sb_error error = trail_enter(&self->trail, name);
     if (error_is(error, SB_PERMISSION) && !texts_include(self->census->closed, buffer_text(&self->path)))
         SB_PUSH(&self->census->arena, &self->census->closed, keep_path(self));
     // It has gone, or no read can get into it either.
-    if (error_is(error, SB_NOT_FOUND) || error_is(error, SB_PERMISSION) || error_is(error, SB_CROSS_DEVICE)) {
+    if (error_is(error, SB_NOT_FOUND) || error_is(error, SB_PERMISSION)) {
         buffer_resize(&self->path, parent_path);
         return SB_OK;
     }
     SB_TRY(error);
     watch_directory(self, verdict);
+    note_mount(self);
 
     SB_SCOPED_ARENA scratch = {0};
     sb_arena *arena = &self->trail.arena;
@@ -90,7 +108,7 @@ static SB_RESULT enter(walk *self, const char *name, rule_verdict verdict, size_
 // As in the survey: a package may be a link to the project's own sources, and a slot holds any link.
 static bool counts(const char *path, rule_verdict verdict)
 {
-    return !(verdict & RULE_IN_PACKAGE) && !text_starts_with(path, PATH_RESERVED_PREFIX);
+    return !(verdict & RULE_IN_PACKAGE) && path_is_valid(path);
 }
 
 static bool is_ruled(const char *path, rule_verdict verdict)
@@ -194,6 +212,20 @@ static void follow_links(link_census *census, const sb_site *site)
             SB_PUSH(arena, &census->targets, (linked_target){inside, link->path, link->hidden});
     }
     census->follow_at = os_elapsed() + FOLLOW_PERIOD;
+}
+
+void census_expect(link_census *census, const sb_site *site, const sb_rules *rules, const char *path)
+{
+    size_t size = census->current ? tree_find_mount(site->workspace, path) : 0;
+    if (!size)
+        return;
+    SB_SCOPED_ARENA arena = {0};
+    OS_SCOPED os_dir dir = OS_NONE;
+    os_status status;
+    const char *mount = arena_copy(&arena, path, size);
+    if (counts(mount, rules_judge(rules, mount, true)))
+        census->current = !tree_open(site->workspace, mount, &dir) && !os_status_of(dir, &status) &&
+                          texts_include(census->mounts, mount_name(&arena, mount, &status));
 }
 
 sb_error census_refresh(link_census *census, const sb_site *site, const sb_rules *rules)

@@ -19,6 +19,7 @@ typedef struct {
     SB_LIST(struct ruled_link) links;
     SB_LIST(struct watched_dir) dirs; // by the number of their watch
     sb_texts closed;                  // directories that could not be entered
+    sb_texts mounts;                  // those that the walk has entered
     os_handle watch;
     bool current;   // else the next request walks it all, as every one does where nothing can be watched
     size_t patches; // how many more it may take before it is made afresh, which frees what has gone
@@ -29,6 +30,8 @@ typedef struct {
 } link_census;
 
 link_census census_new(void);
+// No watch reports a mount. If the path leads into a new one, the next refresh walks it all.
+void census_expect(link_census *census, const sb_site *site, const sb_rules *rules, const char *path);
 // Brings `targets` up to date with every change that was made before the call.
 SB_RESULT census_refresh(link_census *census, const sb_site *site, const sb_rules *rules);
 void census_release(link_census *census);

@@ -65,7 +65,7 @@ static SB_RESULT explain_missing_parent(const read_view *view, sb_arena *arena, 
     for (const char *name = path, *slash; (slash = strchr(name, '/')); name = slash + 1) {
         OS_SCOPED os_dir dir = os_take(&reached);
         const char *component = arena_copy(arena, name, (size_t)(slash - name));
-        if (!os_open_beneath(dir, component, &reached))
+        if (!os_open_mounted(dir, component, &reached))
             continue;
         const char *part = arena_copy(arena, path, (size_t)(slash - path));
         os_status status;
@@ -84,7 +84,7 @@ static SB_RESULT explain_missing_parent(const read_view *view, sb_arena *arena, 
 static SB_RESULT locate(const read_view *view, found_entry *found)
 {
     sb_error error =
-        os_open_beneath(view->site->workspace, path_parent(&found->arena, found->path), &found->parent);
+        os_open_mounted(view->site->workspace, path_parent(&found->arena, found->path), &found->parent);
     if (error_is(error, SB_NOT_FOUND))
         return explain_missing_parent(view, &found->arena, found->path);
     SB_TRY(error);
@@ -95,6 +95,7 @@ sb_error lookup_find(read_view *view, sb_bytes path, found_entry *found)
 {
     SB_TRY(tool_path_take(&found->arena, view->site->workspace, path, &found->path));
     SB_TRY(site_check_workspace(view->site));
+    census_expect(&view->census, view->site, &view->rules, found->path);
     SB_TRY(census_refresh(&view->census, view->site, &view->rules));
     found->name = *found->path ? path_name(found->path) : ".";
     // A name that is hidden either way gets the same answer whether or not it exists.

@@ -47,9 +47,6 @@ static SB_RESULT named_for_callers(sb_bytes path, sb_error error)
         return error_new(SB_BEING_WRITTEN, "%s is open for writing, or keeps changing", shown);
     case SB_PERMISSION:
         return error_new(SB_UNREADABLE, "%s cannot be read: permission denied", shown);
-    case SB_CROSS_DEVICE:
-        return error_remedy(error_new(SB_DENIED, "%s lies on another file system", shown), "%s",
-                            error->remedy);
     default:
         return error;
     }
@@ -181,7 +178,7 @@ static SB_RESULT try_listing(read_view *view, sb_arena *arena, sb_bytes path, re
     SB_TRY(lookup_find(view, path, &found));
     if (found.status.kind != OS_DIRECTORY)
         return error_new(SB_NOT_DIRECTORY, "%.1024s is not a directory", found.path);
-    SB_TRY(os_open_beneath(found.parent, found.name, &dir));
+    SB_TRY(os_open_mounted(found.parent, found.name, &dir));
     SB_TRY(os_status_of(dir, &found.status));
     SB_TRY(os_list(&found.arena, dir, &all));
     SB_TRY(lookup_confirm(view, &found, &found.status));

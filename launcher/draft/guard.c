@@ -1,7 +1,6 @@
 #include "launcher/draft/guard.h"
 
 #include "common/base/text.h"
-#include "common/git/layout.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "launcher/draft/drafter.h"
@@ -41,7 +40,7 @@ static const char *new_secret(const sb_survey *first, const sb_survey *now)
         survey_dir *dir;
         const listed_entry *entry = survey_locate(first, *path, &dir);
         if (!survey_hides(dir, entry) && !stand_ins_hide_lock(first, *path) &&
-            !text_starts_with(path_below(GIT_DIR, *path) ?: *path, PATH_RESERVED_PREFIX))
+            !text_starts_with(path_name(*path), PATH_RESERVED_PREFIX))
             return *path;
     }
     return NULL;

@@ -42,8 +42,7 @@ static SB_RESULT inspect(secret_search *search, survey_dir *dir, os_dir handle, 
     if (!(entry->verdict & RULE_HIDDEN) && entry->kind == OS_FILE)
         SB_PUSH(arena, &search->survey->suspects, path_join(arena, path, name));
     // A hidden package may be a link to the project's own sources, and a slot holds any link at all.
-    if (entry->kind == OS_SYMLINK && !(entry->verdict & RULE_IN_PACKAGE) &&
-        !text_starts_with(path, PATH_RESERVED_PREFIX))
+    if (entry->kind == OS_SYMLINK && !(entry->verdict & RULE_IN_PACKAGE) && (!*path || path_is_valid(path)))
         SB_PUSH(arena, &search->links, (rule_target){path_join(arena, path, name), entry->verdict});
     if (entry->verdict & RULE_SUSPECT)
         inspect_private_half(search, dir, handle, name);

@@ -41,14 +41,6 @@ def test_the_main_job(box):
     )
 
 
-def test_a_change_in_the_submount_refuses_the_commit_and_says_how_to_go_on(box):
-    box.draft("echo 1 > mnt/kept; echo 1 > a")
-    error = box.refused("cross-device", "commit", code=1)
-    assert "mnt is on another file system" in error["message"] and "--except" in error["remedy"]
-    box.commit("--except", "mnt")
-    assert (box.read("a"), (box.root / "volume/kept").read_text()) == ("1\n", "mounted\n")
-
-
 def test_runs_in_a_row_share_one_copy(box):
     box.write({f"d/{number}": "" for number in range(3000)})
     script = 'for n in 1 2 3 4; do "$0" run --discard -- touch d/$n 2> /dev/null; done'

@@ -15,7 +15,8 @@ class Reader:
     """Each call gives its result, or the failure's code."""
 
     def __init__(self, box):
-        self.process = box.spawn([box.component("fsreader"), box.state, box.workspace, box.home], stdin=PIPE)
+        command = [*box.under, box.component("fsreader"), box.state, box.workspace, box.home]
+        self.process = box.spawn(command, stdin=PIPE)
         self.policy = {}
         self.identity = self.ask("identify_workspace", {})[0]["workspace_id"]
 

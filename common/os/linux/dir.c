@@ -113,6 +113,7 @@ static SB_RESULT read_status(os_dir dir, const char *name, int flags, os_status 
         .mode = native.stx_mode & 07777,
         .links = native.stx_nlink,
         .foreign = ((uint64_t)native.stx_uid << 32 | native.stx_gid) != os_caller_id(),
+        .mounted = native.stx_attributes & STATX_ATTR_MOUNT_ROOT,
         .size = native.stx_size,
         .inode = native.stx_ino,
         .device = (uint64_t)native.stx_dev_major << 32 | native.stx_dev_minor,

@@ -41,7 +41,8 @@ extern const char *const event_names[];
 
 // Stored. `pass` counts attempts to commit, undo and redo. `kept` is the pass that holds the undo
 // copies, and `source` the one that this pass draws on; 0 is none, or the draft. `git_root` is the id of
-// the second root, if the transaction reaches into that.
+// the second root, if the transaction reaches into that. `mounts` has ID/PATH for each file system in the
+// workspace that it reaches into.
 #define TRANSACTION(F) \
     F(STRUCT, info, transaction_info) \
     F(UINT, number, UINT32_MAX) \
@@ -52,6 +53,7 @@ extern const char *const event_names[];
     F(UINT, source, UINT32_MAX) \
     F(BOOL, local_slots, ) \
     F(TEXT, git_root, SB_ID_MAX) \
+    F(TEXTS, mounts, SB_PATH_MAX) \
     F(STRUCT, ledger, ledger)
 
 // Stored.

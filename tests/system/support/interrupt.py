@@ -20,7 +20,7 @@ def tracer(box, call, count, action):
 
 def killed_at(box, call, count, *arguments):
     """Runs ysb, and kills the role that makes this call for the count-th time. False if none did."""
-    box.ysb(*arguments, under=tracer(box, call, count, "signal=KILL"), code=None)
+    box.ysb(*arguments, under=[*box.under, *tracer(box, call, count, "signal=KILL")], code=None)
     return "killed by SIGKILL" in (box.root / "strace.log").read_text()
 
 

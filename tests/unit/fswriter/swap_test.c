@@ -19,10 +19,7 @@ static void begin(void)
     fixture_write("slots/0", "2");
     os_status old = fixture_status("w/d/a"), new = fixture_status("slots/0"), parent = fixture_status("w/d");
     change = (sb_change){"d/a", state_of(&old), state_of(&new), parent.inode, parent.birth};
-    pass = (sb_pass){.arena = &fixture_arena,
-                     .workspace = fixture_open("w"),
-                     .slots = fixture_open("slots"),
-                     .git_slots = OS_NONE};
+    pass = (sb_pass){.arena = &fixture_arena, .workspace = fixture_open("w"), .slots = fixture_open("slots")};
     SB_PUSH(&fixture_arena, &pass.entries, (pass_entry){{"d/a", 0, change.before, change.after}, &change});
 }
 
