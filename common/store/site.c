@@ -49,6 +49,21 @@ static SB_RESULT check_places(sb_site *site)
     return SB_OK;
 }
 
+sb_error site_check_mount(const sb_site *site, os_dir mounted, const char *path)
+{
+    os_status state, found;
+    SB_TRY(os_status_at(mounted, site->state_path, &state));
+    for (const char *slash = site->state_path; slash;) {
+        slash = strchr(slash, '/');
+        const char *rest = slash ? ++slash : ".";
+        if (!os_status_at(mounted, rest, &found) && found.kind == OS_DIRECTORY &&
+            found.inode == state.inode && found.device == state.device)
+            return error_new(SB_STATE_ROOT, "the state root %s is inside the workspace, through the mount %s",
+                             site->state_path, path);
+    }
+    return SB_OK;
+}
+
 static SB_RESULT unusable(const sb_site *site, sb_error cause)
 {
     if (error_is(cause, SB_NO_SPACE))

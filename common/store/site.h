@@ -40,6 +40,8 @@ SB_RESULT site_area(const sb_site *site, const char *name, os_dir *area);
 SB_RESULT site_subdirectory(os_dir parent, const char *name, os_dir *dir);
 // SB_WORKSPACE_REPLACED if its path, or its second root's, now leads elsewhere.
 SB_RESULT site_check_workspace(const sb_site *site);
+// SB_STATE_ROOT if the directory that is mounted at this path of the workspace holds the state root.
+SB_RESULT site_check_mount(const sb_site *site, os_dir mounted, const char *path);
 SB_RESULT site_identify(sb_arena *arena, os_dir workspace, const char **id);
 SB_RESULT site_refuse_inside_sandbox(void);
 // The real path of as much of an absolute path as exists, followed by the rest.

@@ -214,17 +214,12 @@ static void follow_links(link_census *census, const sb_site *site)
     census->follow_at = os_elapsed() + FOLLOW_PERIOD;
 }
 
-void census_expect(link_census *census, const sb_site *site, const sb_rules *rules, const char *path)
+void census_expect(link_census *census, const sb_rules *rules, const char *mount, os_dir mounted)
 {
-    size_t size = census->current ? tree_find_mount(site->workspace, path) : 0;
-    if (!size)
-        return;
     SB_SCOPED_ARENA arena = {0};
-    OS_SCOPED os_dir dir = OS_NONE;
     os_status status;
-    const char *mount = arena_copy(&arena, path, size);
-    if (counts(mount, rules_judge(rules, mount, true)))
-        census->current = !tree_open(site->workspace, mount, &dir) && !os_status_of(dir, &status) &&
+    if (census->current && counts(mount, rules_judge(rules, mount, true)))
+        census->current = !os_status_of(mounted, &status) &&
                           texts_include(census->mounts, mount_name(&arena, mount, &status));
 }
 

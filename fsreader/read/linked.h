@@ -30,8 +30,8 @@ typedef struct {
 } link_census;
 
 link_census census_new(void);
-// No watch reports a mount. If the path leads into a new one, the next refresh walks it all.
-void census_expect(link_census *census, const sb_site *site, const sb_rules *rules, const char *path);
+// No watch reports a mount. If this one is new, the next refresh walks it all.
+void census_expect(link_census *census, const sb_rules *rules, const char *mount, os_dir mounted);
 // Brings `targets` up to date with every change that was made before the call.
 SB_RESULT census_refresh(link_census *census, const sb_site *site, const sb_rules *rules);
 void census_release(link_census *census);

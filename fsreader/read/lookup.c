@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/paths/git_credentials.h"
 #include "common/paths/path.h"
+#include "common/store/tree.h"
 
 #include <string.h>
 
@@ -91,11 +92,25 @@ static SB_RESULT locate(const read_view *view, found_entry *found)
     return os_status_at(found->parent, found->name, &found->status);
 }
 
+static SB_RESULT meet_mount(read_view *view, found_entry *found)
+{
+    size_t size = tree_find_mount(view->site->workspace, found->path);
+    if (!size)
+        return SB_OK;
+    OS_SCOPED os_dir mounted = OS_NONE;
+    const char *mount = arena_copy(&found->arena, found->path, size);
+    SB_TRY(os_open_mounted(view->site->workspace, mount, &mounted));
+    if (site_check_mount(view->site, mounted, mount))
+        return tool_path_refuse_hidden(found->path);
+    census_expect(&view->census, &view->rules, mount, mounted);
+    return SB_OK;
+}
+
 sb_error lookup_find(read_view *view, sb_bytes path, found_entry *found)
 {
     SB_TRY(tool_path_take(&found->arena, view->site->workspace, path, &found->path));
     SB_TRY(site_check_workspace(view->site));
-    census_expect(&view->census, view->site, &view->rules, found->path);
+    SB_TRY(meet_mount(view, found));
     SB_TRY(census_refresh(&view->census, view->site, &view->rules));
     found->name = *found->path ? path_name(found->path) : ".";
     // A name that is hidden either way gets the same answer whether or not it exists.

@@ -6,6 +6,7 @@
 #include "common/store/content.h"
 #include "common/store/tree.h"
 #include "launcher/draft/baseline.h"
+#include "launcher/draft/copy/copy.h"
 #include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/layer.h"
 #include "launcher/draft/limits.h"
@@ -192,8 +193,14 @@ static SB_RESULT read_new(walk *self, const os_entry *entry, sb_file_state *afte
                              .size = state_of(&status).size,
                              .mtime = status.mtime,
                              .target = ""};
-    return status.kind == OS_SYMLINK ? os_read_link(&self->run->arena, dir, entry->name, &after->target)
-                                     : SB_OK;
+    if (status.kind != OS_SYMLINK)
+        return SB_OK;
+    open_run *run = self->run;
+    const char *target;
+    SB_TRY(os_read_link(&run->arena, dir, entry->name, &target));
+    after->target = copy_meant_target(&run->arena, run->copy, run->live->site->workspace_path, target);
+    after->size = after->target == target ? after->size : strlen(after->target);
+    return SB_OK;
 }
 
 static SB_RESULT read_old(walk *self, const char *name, const listed_entry *old, sb_change *change)
@@ -320,6 +327,8 @@ static SB_RESULT compare_entry(walk *self, const os_entry *entry, size_t parent_
     const listed_entry *old = survey_find(here->old, entry->name);
     sb_change change = {.before.target = "",
                         .hidden = old && (here->old->covered || survey_hides(here->old, old))};
+    // What the run could not see, it has neither moved nor added to.
+    change.hidden |= old && copy_left_out(self->run->copy, buffer_text(&self->path));
     bool removed;
     SB_TRY(read_new(self, entry, &change.after, &removed));
     const char *path = buffer_text(&self->path);

@@ -12,12 +12,13 @@ typedef struct {
     bool no_overlay;   // for any workspace
     bool submounts;    // other file systems are mounted in this one
     bool mixed_clocks; // one of those may keep other time than the state root
+    bool accepted;     // the last reading found no mount to refuse
 } layer_facts;
 
 // Call it before confinement.
 layer_facts layer_examine(os_dir drafts);
-// Brings the facts up to date. True if the view has to be a copy.
-bool layer_needs_copy(layer_facts *facts, const sb_site *site, os_dir cache);
+// Brings the facts up to date, and says whether the view has to be a copy.
+SB_RESULT layer_needs_copy(layer_facts *facts, const sb_site *site, os_dir cache, bool *needed);
 
 // Lists a directory of a run's content, with the names that the run removed as OS_ABSENT. `copy` is the one
 // that it was harvested from, or NULL.

@@ -68,7 +68,7 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
         narrow_runtimes(arena, request->runtimes, policy);
     drafter->lasting |= request->ahead || drafter->lives;
     run->live = live_join(&drafter->lives, site, drafter->cache, &policy->stored);
-    view_choose(drafter, run);
+    SB_TRY(view_choose(drafter, run));
     run->rules = run->live->rules;
     run->fingerprint = run->live->fingerprint;
     run->git = git_config_of_workspace(arena, site->workspace, site->workspace_path);

@@ -3,10 +3,11 @@
 
 #include <xxhash.h>
 
-void view_choose(sb_drafter *drafter, open_run *run)
+sb_error view_choose(sb_drafter *drafter, open_run *run)
 {
-    run->needs_copy = layer_needs_copy(&drafter->layer, &drafter->site, drafter->cache);
+    SB_TRY(layer_needs_copy(&drafter->layer, &drafter->site, drafter->cache, &run->needs_copy));
     live_know_mounts(run->live, drafter->layer.readings, drafter->layer.mixed_clocks);
+    return SB_OK;
 }
 
 // Only a survey that the kernel keeps fresh has one.

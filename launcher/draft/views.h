@@ -4,7 +4,7 @@
 #include "launcher/draft/drafter.h"
 
 // Before the run's survey is taken.
-void view_choose(sb_drafter *drafter, open_run *run);
+SB_RESULT view_choose(sb_drafter *drafter, open_run *run);
 // Fills the copy, if the run needs one, and names it in the plan. It may be the spare's.
 SB_RESULT view_furnish(sb_drafter *drafter, open_run *run, open_run *spare, copy_base base,
                        sb_view_plan *plan);

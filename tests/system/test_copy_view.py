@@ -54,6 +54,16 @@ def test_a_secret_outlives_the_removal_of_its_parent(box):
     assert os.listdir(box / "d") == [".env"]
 
 
+def test_a_file_that_was_left_out_is_neither_removed_nor_replaced(box):
+    box.write({"d/a": "1", "d/closed": "precious", "log": "precious"})
+    box.shell("chmod 200 d/closed log")
+    box.transact("mv d e")
+    assert (os.listdir(box / "d"), os.listdir(box / "e")) == (["closed"], ["a"])
+    box.draft("echo more >> log")
+    assert box.json("commit", code=None)["error"]["paths"] == ["log"]
+    assert box.shell("chmod 600 log; cat log") == "precious"
+
+
 def test_a_run_sees_the_present_workspace_and_nothing_of_an_earlier_run(box):
     box.write({"a": "1", "d/b": "2", "d/e/c": "3", "edited": "old"})
     look = "find . -path ./mnt -prune -o -printf '%p %m %T@\\n' | sort; cat a d/b d/e/c edited"

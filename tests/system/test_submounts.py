@@ -191,3 +191,12 @@ def test_a_commit_there_does_not_end_another_run(box, volume):
     with box.paused(":", "cat mnt/b"):
         assert killed_at(box, SWAP, 2, "commit")
     assert box.output("cat mnt/b") == "old"
+
+
+@pytest.mark.parametrize("shown", [".", "ycode-sandbox"])
+def test_a_mount_that_leads_to_the_state_root_is_refused(box, shown):
+    box.write({"mnt/": ""})
+    box.draft("touch a")
+    box.under = systems.with_submount(box.state_home / shown, box / "mnt")
+    assert "through the mount mnt" in box.run("ls -R mnt", code=125).stderr
+    assert Reader(box).names("mnt") == "hidden"

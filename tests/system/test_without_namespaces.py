@@ -72,6 +72,15 @@ def test_the_environment_follows_the_view(box):
     ]
 
 
+def test_a_link_into_the_view_is_committed_as_one_into_the_workspace(box):
+    box.write({"a": "1"})
+    box.transact('ln -s "$PWD/a" link; ln -s "$PWD" top')
+    assert (os.readlink(box / "link"), os.readlink(box / "top")) == (str(box / "a"), str(box.workspace))
+    assert not box.report('ln -sf "$PWD/a" link')["draft"]
+    box.ysb("undo")
+    assert os.listdir(box.workspace) == ["a"]
+
+
 def test_home_and_temporary_files_are_thrown_away(box):
     script = 'find "$HOME" "$TMPDIR" -type f | wc -l; mktemp > "$HOME/name"; chmod 0 "$HOME" "$TMPDIR"'
     assert [box.output(script), box.output(script)] == ["0\n", "0\n"]

@@ -70,6 +70,11 @@ void copy_lend(sb_copy *copy);
 SB_RESULT copy_harvest(sb_copy *copy, os_dir content);
 // Adds the harvest's leavings to a listing of the content, and keeps it in order.
 void copy_add_leavings(sb_arena *arena, const sb_copy *copy, const char *path, os_entries *entries);
+// Whether the run did not get to see this file of the workspace. Both accept NULL as the copy.
+bool copy_left_out(const sb_copy *copy, const char *path);
+// A link that names the view by its own path means the workspace.
+const char *copy_meant_target(sb_arena *arena, const sb_copy *copy, const char *workspace,
+                              const char *target);
 // Keeps it for another run if it is whole. Leaves NULL behind, and accepts it.
 void copy_release(copy_store *store, sb_copy **released);
 void copy_store_release(copy_store *store);

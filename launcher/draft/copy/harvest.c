@@ -249,3 +249,28 @@ void copy_add_leavings(sb_arena *arena, const sb_copy *copy, const char *path, o
         SB_PUSH(arena, entries, *entry);
     qsort(entries->items, entries->count, sizeof(os_entry), by_name);
 }
+
+static int name_against_entry(const void *name, const void *entry)
+{
+    return strcmp(name, ((const copy_entry *)entry)->name);
+}
+
+bool copy_left_out(const sb_copy *copy, const char *path)
+{
+    if (!copy || !copy->left_out)
+        return false;
+    SB_SCOPED_ARENA arena = {0};
+    const copy_folder *folder = index_find(&copy->index, path_parent(&arena, path));
+    const copy_entry *entry =
+        folder && folder->count
+            ? bsearch(path_name(path), folder->entries, folder->count, sizeof(copy_entry), name_against_entry)
+            : NULL;
+    return entry && entry->left_out;
+}
+
+const char *copy_meant_target(sb_arena *arena, const sb_copy *copy, const char *workspace, const char *target)
+{
+    if (!copy || !path_below(copy->path, target))
+        return target;
+    return arena_format(arena, "%s%s", workspace, target + strlen(copy->path));
+}

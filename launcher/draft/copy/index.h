@@ -19,6 +19,7 @@ typedef struct {
     uint8_t origin;
     uint8_t kind; // in the view: OS_ABSENT until it is copied, and once it is harvested
     bool suspect;
+    bool left_out; // it could not be copied
 } copy_entry;
 
 typedef struct {

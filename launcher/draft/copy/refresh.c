@@ -75,13 +75,14 @@ static SB_RESULT record(const workplace *here, copy_entry *entry, uint64_t sourc
 }
 
 // What vanished since the survey is no loss.
-static SB_RESULT leave_out(const workplace *here, const copy_entry *entry, sb_error cause)
+static SB_RESULT leave_out(const workplace *here, copy_entry *entry, sb_error cause)
 {
     const copy_folder *none = NULL;
     if (cause->code == SB_NOT_FOUND)
         return SB_OK;
     if (cause->code != SB_PERMISSION && cause->code != SB_BUSY && cause->code != SB_UNSUPPORTED)
         return cause;
+    entry->left_out = true;
     here->job->left_out++;
     if (atomic_compare_exchange_strong(&here->job->lacking, &none, here->folder))
         here->job->lacked = entry->name;
@@ -128,8 +129,10 @@ static bool is_current(const copy_entry *entry, uint64_t source)
 static SB_RESULT from_workspace(workplace *here, copy_entry *entry)
 {
     os_status status = {OS_ABSENT};
-    if (here->workspace != OS_NONE)
-        SB_TRY(error_unless(os_status_at(here->workspace, entry->name, &status), SB_PERMISSION));
+    sb_error unseen =
+        here->workspace == OS_NONE ? SB_OK : os_status_at(here->workspace, entry->name, &status);
+    if (unseen)
+        SB_TRY(leave_out(here, entry, unseen));
     if (status.links > 1)
         here->job->shared = true;
     uint64_t source = signature(here->job, &status, status.mode);

@@ -53,11 +53,11 @@ static const char *mount_point(char *line)
     return path;
 }
 
-static void find_submounts(layer_facts *facts, const sb_site *site, os_dir cache)
+static SB_RESULT find_submounts(layer_facts *facts, const sb_site *site, os_dir cache)
 {
     SB_SCOPED_BUFFER list = {0};
     facts->readings++;
-    facts->submounts = facts->mixed_clocks = false;
+    facts->submounts = facts->mixed_clocks = facts->accepted = false;
     lseek(facts->mounts, 0, SEEK_SET);
     for (ssize_t got; (got = read(facts->mounts, buffer_reserve(&list, PIECE), PIECE)) > 0;)
         buffer_resize(&list, list.size + (size_t)got);
@@ -69,13 +69,18 @@ static void find_submounts(layer_facts *facts, const sb_site *site, os_dir cache
         facts->submounts = true;
         facts->mixed_clocks |=
             os_open_mounted(site->workspace, below, &mounted) || !os_same_clock(mounted, cache);
+        if (mounted != OS_NONE)
+            SB_TRY(site_check_mount(site, mounted, below));
     }
+    facts->accepted = true;
+    return SB_OK;
 }
 
-bool layer_needs_copy(layer_facts *facts, const sb_site *site, os_dir cache)
+sb_error layer_needs_copy(layer_facts *facts, const sb_site *site, os_dir cache, bool *needed)
 {
     struct pollfd changed = {(int)facts->mounts, POLLPRI, 0};
-    if (!facts->readings || poll(&changed, 1, 0) > 0)
-        find_submounts(facts, site, cache);
-    return facts->no_overlay || facts->submounts;
+    if (!facts->accepted || poll(&changed, 1, 0) > 0)
+        SB_TRY(find_submounts(facts, site, cache));
+    *needed = facts->no_overlay || facts->submounts;
+    return SB_OK;
 }

@@ -12,10 +12,11 @@ layer_facts layer_examine(os_dir drafts)
     return (layer_facts){.mounts = OS_NONE, .no_overlay = true};
 }
 
-bool layer_needs_copy(layer_facts *facts, const sb_site *site, os_dir cache)
+sb_error layer_needs_copy(layer_facts *facts, const sb_site *site, os_dir cache, bool *needed)
 {
     (void)site, (void)cache;
-    return facts->no_overlay;
+    *needed = facts->no_overlay;
+    return SB_OK;
 }
 
 sb_error layer_is_removal(os_dir dir, const char *name, bool *removal)
