@@ -94,7 +94,9 @@ bool git_is_config(const char *path)
     const char *name = path_name(path);
     if (git_is_config_name(name))
         return is_at_top(path, name);
-    return git_inner_path(path) == name && !is_bookkeeping(name) && !git_is_lock(path);
+    bool passing =
+        git_is_lock(path) || text_starts_with(name, "index.") || text_starts_with(name, "packed-refs.");
+    return git_inner_path(path) == name && !is_bookkeeping(name) && !passing;
 }
 
 bool git_is_local_reflog(const char *path)

@@ -216,9 +216,22 @@ bool rules_find_secret(os_dir dir, const char *name)
     return rules_find_secret_behind(dir, name, name);
 }
 
+// Git could not commit in a run if a reflog were hidden for its length alone.
+static bool is_reflog(os_dir dir, const char *name)
+{
+    OS_SCOPED os_file file = OS_NONE;
+    os_status status;
+    uint8_t start[256];
+    size_t got;
+    return !os_open_file(dir, name, &file, &status) && !os_read_at(file, 0, start, sizeof start, &got) &&
+           git_looks_like_reflog((sb_bytes){start, got});
+}
+
 bool rules_find_secret_behind(os_dir dir, const char *name, const char *link_name)
 {
     SB_SCOPED_BUFFER content = {0};
     sb_error error = content_load(dir, name, RULES_SUSPECT_MAX, &content);
+    if (error_is(error, SB_LIMIT) && is_reflog(dir, name))
+        error = content_load(dir, name, SB_GIB, &content);
     return error ? error->code != SB_NOT_FOUND : rules_is_secret(buffer_bytes(&content), link_name);
 }

@@ -119,3 +119,11 @@ def test_a_reflog_loses_the_credentials_that_git_pull_recorded(either_box):
     box.draft(f"{commit} 4")
     box.shell(f"{commit} 5")
     assert ".git/logs/HEAD" in box.conflicts("commit")
+
+
+def test_gits_own_large_files_are_not_taken_for_secrets(repository):
+    repository.shell("git commit -q --allow-empty -m 1")
+    repository.write({".git/logs/HEAD": repository.read(".git/logs/HEAD") * 70000})
+    repository.shell("truncate -s 9M .git/index.stash.1")
+    assert (repository / ".git/logs/HEAD").stat().st_size > 8 << 20
+    repository.transact("test -e .git/index.stash.1; git commit -q --allow-empty -m 2")
