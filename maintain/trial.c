@@ -151,6 +151,9 @@ sb_error trial_launch(sb_trial *trial, trial_run *run)
     SB_TRY(group_request(&run->group, ROLE_DRAFTER, SB_MESSAGE(&request)));
     SB_TRY(group_expect(&run->group, ROLE_DRAFTER, view_plan_schema, &view));
     run->id = view.run_id;
+    if (view.network.wanted)
+        SB_TRY(
+            group_start_egress(&run->group, &(sb_open_network){{view.run_id}, view.network}, &run->network));
     SB_TRY(group_request(&run->group, ROLE_LAUNCHER, SB_MESSAGE(&view)));
     // The launcher passes all output on before it replies.
     int ready;
@@ -212,4 +215,5 @@ void trial_run_release(trial_run *run)
         return;
     os_close(&run->output);
     group_stop(&run->group);
+    group_stop(&run->network);
 }

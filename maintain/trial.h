@@ -29,6 +29,7 @@ typedef struct {
 
     const char *id;
     sb_group group;
+    sb_group network;
     os_handle output;
     uint8_t answer; // 0 if there was none
     sb_run_result result;

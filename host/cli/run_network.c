@@ -25,15 +25,13 @@ sb_error run_open_network(sb_run *run, const sb_view_plan *view)
     sb_host *host = run->host;
     sb_open_network request = {{view->run_id, view->owner}, view->network, proxy_variables(&host->arena)};
     net_publication ports;
-    SB_TRY(group_start_egress(&run->group, &run->network));
-    SB_TRY(group_each(&run->network, ROLE_EGRESS, SB_MESSAGE(&request), (const sb_schema_getter[]){NULL},
-                      NULL, NULL));
+    SB_TRY(group_start_egress(&run->group, &request, &run->network));
     progress_end();
     SB_EACH(entry, view->network.published)
         if (output_is_terminal(&host->err) && publication_parse(*entry, &ports))
             output_line(&host->err, STYLE_FAINT, "The run's port %u is at http://localhost:%u/", ports.inside,
                         ports.outside);
-    return group_request(&run->network, ROLE_EGRESS, SB_MESSAGE(&(sb_watch_network){}));
+    return SB_OK;
 }
 
 void run_close_network(sb_run *run)

@@ -134,12 +134,14 @@ sb_error group_start(sb_host *host, const char *workspace, sb_role role, sb_grou
     return group->journal_end_count ? group_add(group, ROLE_JOURNALD) : SB_OK;
 }
 
-sb_error group_start_egress(sb_group *run, sb_group *group)
+sb_error group_start_egress(sb_group *run, const sb_open_network *order, sb_group *group)
 {
     prepare(run->host, run->workspace, group);
     group->egress_end = os_take(&run->egress_end);
     SB_TRY(group_add(group, ROLE_EGRESS));
-    return group_add(group, ROLE_JOURNALD);
+    SB_TRY(group_add(group, ROLE_JOURNALD));
+    SB_TRY(group_each(group, ROLE_EGRESS, SB_MESSAGE(order), (const sb_schema_getter[]){NULL}, NULL, NULL));
+    return group_request(group, ROLE_EGRESS, SB_MESSAGE(&(sb_watch_network){}));
 }
 
 static const char *reap(sb_group *group, sb_role role)

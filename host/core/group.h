@@ -33,8 +33,8 @@ SB_RESULT group_open(sb_host *host, const char *workspace, sb_group *group);
 SB_RESULT group_add(sb_group *group, sb_role role);
 // Opens a group of this role and, if it needs one, a journald.
 SB_RESULT group_start(sb_host *host, const char *workspace, sb_role role, sb_group *group);
-// Opens a group of an egress for the launcher of `run`, and a journald.
-SB_RESULT group_start_egress(sb_group *run, sb_group *group);
+// Opens a group of an egress for the launcher of `run`, and a journald. Its reply to `watch_network` is open.
+SB_RESULT group_start_egress(sb_group *run, const sb_open_network *order, sb_group *group);
 
 // Takes one frame of a reply, which lasts only for the call.
 typedef sb_error (*group_visitor)(void *context, sb_message item);

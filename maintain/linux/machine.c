@@ -2,6 +2,7 @@
 
 #include "common/os/linux/native.h"
 #include "common/os/process.h"
+#include "maintain/linux/egress_step.h"
 #include "maintain/probe.h"
 #include "maintain/steps.h"
 
@@ -10,9 +11,11 @@
 
 enum { QUEUE = 4 };
 
-// The portable ones cover all that Linux has.
 const probe_action machine_probes[] = {{0}};
-const test_step machine_steps[] = {{0}};
+const test_step machine_steps[] = {
+    {"egress", 3, step_egress, "only what the policy lists can be reached"},
+    {0},
+};
 
 const char *machine_isolation_caveat(void)
 {
