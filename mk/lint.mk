@@ -31,10 +31,13 @@ WINDOWS_C_FILES := $(strip $(foreach file,$(filter %.c,$(C_FILES)),$(if $(findst
 $(WINDOWS_C_FILES:%.c=$(BUILD)/tidy/%.passed): TIDY_FLAGS += --target=x86_64-w64-mingw32 $(WINDOWS_API) \
     -idirafter /usr/include
 
+# The default budget of 225,000 goes on the loops of a few functions, and takes most of the time.
+ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=20000
+
 # A file is checked again when it, or any header, changes.
 $(BUILD)/tidy/%.passed: %.c $(filter %.h,$(C_FILES)) $(wildcard .clang-tidy tests/.clang-tidy)
 	$(call step,TIDY)
-	$(Q)clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) -fno-caret-diagnostics
+	$(Q)clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) $(ANALYZER_BUDGET) -fno-caret-diagnostics
 	$(Q)touch $@
 
 .PHONY: lint lint-format lint-tidy lint-python lint-shell lint-node lint-workflows format

@@ -30,7 +30,7 @@ def prepare_fully(lane):
     def is_confined():
         try:
             pids = descendants(lane.launcher.process.pid)
-            return len(pids) == 2 and "Seccomp:\t2" in Path(f"/proc/{pids[1]}/status").read_text()
+            return len(pids) == 3 and "Seccomp:\t2" in Path(f"/proc/{pids[2]}/status").read_text()
         except OSError:
             return False
 
@@ -214,6 +214,19 @@ def test_random_edits_between_runs(box, lane):
             elif one != box.workspace and not other.is_relative_to(one):
                 box.shell(f"mv {one} {other}/{name}" if kind == 4 else f"rm -r {one}")
         assert lane.output(LIST) == box.shell("find . -type f ! -name .env ! -name a.key | sort")
+
+
+def test_a_process_made_ahead_starts_like_any_other(box, lane):
+    box.write({"d/old/f": ""})
+    script = "pwd; umask; grep ^Sig[BI] /proc/self/status; ls /proc/self/fd"
+    script += "; perl -e 'rename q(old), q(new) or die'"
+    fresh = lane.output(script, directory=str(box / "d"))
+    prepare_fully(lane)
+    assert lane.output(script, directory=str(box / "d")) == fresh
+    assert lane.was_prepared
+    prepare_fully(lane)
+    lane.start("", argv=["no-such-program"])
+    assert "command not found" in dict(lane.finish())["run_result"]["problem"]
 
 
 def test_streams_as_frames(lane):

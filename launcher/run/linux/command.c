@@ -4,63 +4,17 @@
 #include "launcher/run/fence/linux/broker.h"
 #include "launcher/run/fence/linux/family.h"
 #include "launcher/run/linux/intercept.h"
+#include "launcher/run/linux/start.h"
 #include "launcher/run/linux/usage.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, BY_SIGNAL = 128, STACK_SIZE = 64 * 1024 };
+enum { BY_SIGNAL = 128 };
 
 #define POLL_PERIOD (50 * SB_MILLISECOND)
-
-typedef struct {
-    const sb_view_plan *plan;
-    const os_handle *streams;
-    const sb_fence *fence;
-    os_handle listener;
-    int failure;
-} start_order;
-
-// Runs in the child, on init's memory.
-static int execute(void *argument)
-{
-    start_order *order = argument;
-    sigset_t none;
-    sigemptyset(&none);
-    for (int number = 1; number < NSIG; number++)
-        (void)signal(number, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    // A session of its own cuts it off from the caller's terminal.
-    bool ready = setsid() >= 0;
-    // It shares init's descriptors just long enough to leave this one there.
-    order->listener = order->fence ? fence_enter(order->fence) : intercept_begin(order->plan->foreign_files);
-    ready = ready && (!order->fence || order->listener != OS_NONE);
-    if (ready && unshare(CLONE_FILES) == 0 && dup2(order->streams[0], 0) == 0 &&
-        dup2(order->streams[1], 1) == 1 && dup2(order->streams[2], 2) == 2 && close_range(3, ~0U, 0) == 0 &&
-        (!order->plan->pty || ioctl(0, TIOCSCTTY, 0) == 0))
-        execvp(order->plan->argv.items[0], (char *const *)order->plan->argv.items);
-    order->failure = errno;
-    return errno == ENOENT || errno == ENOTDIR ? NOT_FOUND : CANNOT_EXECUTE;
-}
-
-static SB_RESULT start(sb_arena *arena, start_order *order, pid_t *command)
-{
-    static char *no_variables[] = {NULL};
-    // Decoded lists end in NULL. execvp takes PATH from here, and copies argv to its stack for scripts.
-    environ = order->plan->environment.count ? (char **)order->plan->environment.items : no_variables;
-    size_t size = STACK_SIZE + order->plan->argv.count * sizeof(char *) * 2;
-    *command = clone(execute, (char *)arena_alloc(arena, size) + size,
-                     CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, order);
-    LINUX_TRY(*command, "start", "the command");
-    errno = order->failure;
-    if (order->fence && order->listener == OS_NONE)
-        return fence_refused(order->fence, linux_error("supervise", "the command's system calls"));
-    return SB_OK;
-}
 
 // Orphans end up here too.
 static bool reaped(os_handle deaths, pid_t command, int *status)
@@ -170,7 +124,7 @@ sb_error command_run(sb_arena *arena, const sb_view_plan *plan, os_handle stream
 
     start_order order = {plan, streams, fence, OS_NONE, 0};
     supervision watched = {&order, 0, deaths, launcher, bridge, doors, draft};
-    SB_TRY(start(arena, &order, &watched.command));
+    SB_TRY(start_command(arena, &order, &watched.command));
     // A reader sees the end of a pipe when the command closes it. A terminal has to stay open.
     for (int i = plan->pty ? 1 : 0; i < 3; i++)
         os_close(&streams[i]);

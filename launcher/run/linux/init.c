@@ -8,6 +8,7 @@
 #include "launcher/run/linux/namespaces.h"
 #include "launcher/run/linux/restrict.h"
 #include "launcher/run/linux/root.h"
+#include "launcher/run/linux/start.h"
 #include "launcher/run/linux/terminal.h"
 
 #include <signal.h>
@@ -52,8 +53,10 @@ static SB_RESULT await_command(init_order *order, enclosure space, sb_channel *l
     sb_error error = furnish(order, space, message->body);
     if (error)
         return error_wrap(error, SB_STALE_VIEW, "no view is ready for this run");
-    if (space.root)
+    if (space.root) {
         root_remember_masks(space.root);
+        start_ahead(&order->site->arena, message->body);
+    }
     order->waited = true;
     SB_TRY(channel_receive(launcher, &order->site->arena, SB_ALLOWED(view_plan_schema), message));
     return space.root ? root_check_masks(space.root, message->body) : fence_check(space.fence, message->body);

@@ -84,7 +84,7 @@ class Lane:
         self.spare = plan["run_id"]
 
     def start(self, script, **fields):
-        plan = self.plan(argv=["sh", "-ec", script], spare=self.spare, **fields)
+        plan = self.plan(**{"argv": ["sh", "-ec", script], "spare": self.spare} | fields)
         self.was_prepared = plan["run_id"] == self.spare
         if self.spare and not self.was_prepared:
             self.launcher.send("release", {})
