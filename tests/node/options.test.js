@@ -40,7 +40,8 @@ boxed("the defaults are ysb's, and the user's policy file holds unless another i
   box.write('f', 'text')
   const { workspace, home } = box
   const stateRoot = `${home}/.local/state/ycode-sandbox`
-  assert.deepEqual(await findPlaces({ workspace }), { workspace, stateRoot, home, policy })
+  const places = { workspace, stateRoot, home, policy, policyPlace: policy }
+  assert.deepEqual(await findPlaces({ workspace }), places)
   const sandbox = await box.open({ stateRoot: undefined })
   assert.deepEqual([sandbox.stateRoot, sandbox.policy], [stateRoot, { filesystem: { denyRead: ['f'] } }])
   assert.equal((await sandbox.explain('f')).verdict, 'hidden')
