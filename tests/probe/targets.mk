@@ -24,5 +24,5 @@ TEST_TARGETS += test-probe
 .PHONY: test-probe
 test-probe: stage $(PROBES)
 	$(Q)cp -Rf $(STAGE)/. $(PROBE_TREE)
-	$(Q)$(SYSTEM_PYTHON) -B tests/system/run.py $(PROBE_TREE) -q probing/command.py probing/fenced.py \
+	$(Q)$(SYSTEM_PYTHON) -B tests/system/run.py $(PROBE_TREE) -q $(PYTEST_WORKERS) probing/command.py probing/fenced.py \
 	    probing/roles.py $(PYTEST_FLAGS)
