@@ -37,6 +37,8 @@ static SB_RESULT take_plan(const sb_call *call)
                             ? (read_limit){policy->file_bytes, "fileBytes"}
                             : (read_limit){plan->limits.file_bytes, "bridgeFileBytes"};
     reads->view = read_view_new(&site->arena, site, policy);
+    // Before the command starts: in a large workspace this outlasts the deadline of a read.
+    sb_ignore(read_view_prepare(&reads->view));
     os_random(&reads->next_token, sizeof reads->next_token);
     bridge->planned = bridge->serving = bridge->recording = true;
     return SB_OK;
@@ -142,14 +144,10 @@ static int serve_all(sb_bridge *bridge)
     sb_error over = SB_OK;
     for (int64_t due = INT64_MAX; !over;) {
         int ready = -1;
-        bool planned = bridge->planned;
         errors_release();
         over = await(bridge, due, &ready);
         if (!over && ready == HOST)
             over = serve_one(&bridge->host, host_routes, bridge);
-        // The first read would have to wait for this. Now the command has yet to start.
-        if (!planned && bridge->planned)
-            sb_ignore(read_view_prepare(&bridge->queue.reads.view));
         due = INT64_MAX;
         sb_error error = over ? SB_OK : attend(bridge, ready, &due);
         if (error)

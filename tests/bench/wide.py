@@ -53,7 +53,7 @@ def steps(bench):
     yield "commit", "commit", "many", "--json"
     yield "log of that transaction", "log", json.loads(bench.output)["transaction"]
     yield "undo", "undo"
-    yield "commit of the one file, which has waited", "commit", "one"
+    yield "commit of the one file", "commit", "one"
 
 
 def survey(bench, files, place):

@@ -228,3 +228,18 @@ def test_the_oldest_logs_go_when_they_pass_their_share_but_no_live_one(box):
     box.set_policy({"history": {"bytes": 4 * 15_000}, "limits": bridge.UNHURRIED})
     logs = [logged_run(box, 12) for _ in range(4)]
     assert [path.exists() for path in (kept, *logs)] == [True, False, False, True, True]
+
+
+def test_the_command_starts_only_when_the_workspace_has_been_walked(box):
+    log = box.root / "strace.log"
+    slow = [
+        "-e",
+        "trace=execve,execveat,inotify_init1,inotify_add_watch",
+        "-e",
+        "inject=inotify_init1:delay_enter=300ms",
+    ]
+    box.finish(bridge.start(box, ["ysb-bridge", "read", "f"], under=["strace", "-fo", log, *slow]), 0)
+    lines = log.read_text().splitlines()
+    (reader,) = (line.split()[0] for line in lines if '["fsreader",' in line)
+    started = next(at for at, line in enumerate(lines) if at and " execve(" in line)  # roles use execveat
+    assert any(line.split()[0] == reader and "inotify_add_watch" in line for line in lines[:started])
