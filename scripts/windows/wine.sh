@@ -7,7 +7,8 @@ mkdir -p "$1"
 WINEPREFIX=$(realpath "$1")
 shift
 export WINEPREFIX WINEDEBUG="${WINEDEBUG:--all}" WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
-export LC_ALL=C.UTF-8
+# Criterion knows its workers by process id, and Wine gives an id out again at once.
+export CRITERION_JOBS=1 LC_ALL=C.UTF-8
 unset DISPLAY
 
 # Wine's own services must not inherit the command's output, whose reader would wait for them.
