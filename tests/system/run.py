@@ -7,6 +7,7 @@ read: most of them as `nobody`, then those marked `root` as root.
 import os
 import pwd
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -38,6 +39,10 @@ def as_both_users(prefix, arguments):
 def main():
     if len(sys.argv) < 2:
         return __doc__
+    # A shell's background job ignores these, and so would every ysb that a test interrupts.
+    for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
     prefix, arguments = Path(sys.argv[1]).resolve(), sys.argv[2:]
     return as_both_users(prefix, arguments) if os.geteuid() == 0 else pytest(HERE, prefix, arguments)
 

@@ -61,7 +61,16 @@ function Trial(): JSX.Element {
         ))}
       </ul>
       {result?.error && <FailureText failure={result.error} />}
-      <Action perform={() => api.selfTest().then(next => void setResult(next))}>{t('runSelfTest')}</Action>
+      <Action
+        perform={() =>
+          api
+            .selfTest()
+            .then(setResult)
+            .then(() => undefined)
+        }
+      >
+        {t('runSelfTest')}
+      </Action>
     </>
   )
 }

@@ -8,7 +8,9 @@ import type { Ticks } from './ticks'
 
 export function Discard({ info }: { info: DraftInfo }): JSX.Element {
   const [asking, setAsking] = useState(false)
-  const close = (): undefined => void setAsking(false)
+  const close = (): undefined => {
+    setAsking(false)
+  }
   return (
     <>
       <button onClick={() => setAsking(true)}>{t('discard')}</button>
