@@ -302,6 +302,13 @@ static const struct attempt {
     long (*make)(char **with);
 } attempts[] = {ATTEMPTS(ROW){0}};
 
+// Not by stdio, which makes calls that egress may not.
+static int report(const char *word)
+{
+    char line[64];
+    return write(STDOUT_FILENO, line, (size_t)snprintf(line, sizeof line, "%s\n", word)) < 0;
+}
+
 int attempt_and_report(char **words)
 {
     size_t count = 0;
@@ -309,8 +316,7 @@ int attempt_and_report(char **words)
         count++;
     for (const struct attempt *each = attempts; count && each->name; each++)
         if (count == each->operands + 1 && strcmp(each->name, words[0]) == 0)
-            return dprintf(STDOUT_FILENO, "%s\n",
-                           each->make(words + 1) < 0 ? strerrorname_np(errno) : "done") < 0;
+            return report(each->make(words + 1) < 0 ? strerrorname_np(errno) : "done");
     dprintf(STDERR_FILENO, "probe: no such attempt, or the wrong number of operands\n");
     return 2;
 }
