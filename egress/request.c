@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#define CODING "transfer-encoding"
 #define SCHEME "http://"
 #define TOKEN "!#$%&'*+-.^_`|~0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
@@ -46,7 +47,9 @@ static int end_header(request_reader *self)
     const sb_buffer *name = &self->name, *value = &self->value;
     if (strspn(buffer_text(name), TOKEN) != name->size || has_control(value, true))
         return refuse(self, HTTP_STATUS_BAD_REQUEST, "a header has a character that it may not have");
-    if (is(name, "transfer-encoding") && !is(value, "chunked"))
+    // The parser takes any name that starts like this one for it, and would refuse only after the head.
+    if (strncasecmp(buffer_text(name), CODING, strlen(CODING)) == 0 &&
+        !(is(name, CODING) && is(value, "chunked")))
         return refuse(self, HTTP_STATUS_NOT_IMPLEMENTED, "the only transfer coding is chunked");
     self->upgrades |= is(name, "upgrade") && is(value, "websocket");
     bool passes = name->size;
@@ -122,11 +125,12 @@ static int on_head(http_parser *parser)
     if (end_header(self))
         return FAILED;
     self->in_head = false;
+    self->chunked = parser->flags & F_CHUNKED;
     self->connects = parser->method == HTTP_CONNECT;
     self->upgrades = self->upgrades && parser->upgrade && !self->connects;
     if (parser->http_major != 1 || parser->http_minor > 1)
         return refuse(self, HTTP_STATUS_HTTP_VERSION_NOT_SUPPORTED, "the proxy speaks HTTP/1.0 and 1.1");
-    if (parser->flags & F_CHUNKED && (!parser->http_minor || self->connects))
+    if (self->chunked && (!parser->http_minor || self->connects))
         return refuse(self, HTTP_STATUS_BAD_REQUEST, "this request cannot have chunks");
     const char *flaw = find_target(self);
     return flaw ? refuse(self, HTTP_STATUS_BAD_REQUEST, flaw) : report(self, REQUEST_HEAD);
@@ -135,7 +139,7 @@ static int on_head(http_parser *parser)
 static int on_body(http_parser *parser, const char *bytes, size_t size)
 {
     request_reader *self = parser->data;
-    bool chunked = parser->flags & F_CHUNKED && size;
+    bool chunked = self->chunked && size;
     if (chunked)
         buffer_format(&self->out, "%zx\r\n", size);
     buffer_add(&self->out, bytes, size);
@@ -147,7 +151,7 @@ static int on_body(http_parser *parser, const char *bytes, size_t size)
 static int on_end(http_parser *parser)
 {
     request_reader *self = parser->data;
-    if (parser->flags & F_CHUNKED)
+    if (self->chunked)
         buffer_add_text(&self->out, "0\r\n\r\n");
     return report(self, REQUEST_END);
 }
@@ -200,7 +204,7 @@ void request_write_head(request_reader *reader, const char *proxy_lines)
                   buffer_text(&reader->headers));
     if (reader->upgrades)
         buffer_add_text(out, "Upgrade: websocket\r\n");
-    if (parser->flags & F_CHUNKED)
+    if (reader->chunked)
         buffer_add_text(out, "Transfer-Encoding: chunked\r\n");
     else if (parser->flags & F_CONTENTLENGTH)
         buffer_format(out, "Content-Length: %" PRIu64 "\r\n", parser->content_length);

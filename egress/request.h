@@ -20,6 +20,7 @@ typedef struct {
     http_parser parser;
     request_event event;
     bool started, in_head, has_value;
+    bool chunked; // a trailer can change the parser's own flag
     size_t head_size;
     sb_buffer url, name, value, headers;
     size_t path_at;

@@ -141,9 +141,8 @@ static refusal dial_proxy(sb_arena *arena, const chain_proxy *proxy, const net_e
     const char *host = endpoint_text(arena, target->name, target->port);
     const char *request =
         arena_format(arena, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", host, host, proxy->lines);
-    unsigned status = pump_send(result->socket, bytes_of(request), &(byte_count){0})
-                          ? hear_proxy(result->socket, client)
-                          : 0;
+    unsigned status =
+        pump_send(result->socket, bytes_of(request), NULL) ? hear_proxy(result->socket, client) : 0;
     if (status / 100 == 2)
         return (refusal){0};
     os_close(&result->socket);

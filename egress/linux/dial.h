@@ -18,4 +18,4 @@ refusal dial_host(sb_arena *arena, const net_endpoint *target, bool tunnel, os_h
                   dialled *result);
 refusal dial_inside(sb_arena *arena, const net_endpoint *target, os_handle client, dialled *result);
 // The stream on which init makes sockets inside.
-void dial_set_init(os_handle init);
+void dial_set_init(os_handle stream);

@@ -2,12 +2,13 @@
 
 #include "egress/linux/resolver.h"
 #include "egress/linux/turns.h"
+#include "egress/linux/workers.h"
 
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <stdlib.h>
 
-enum { STACK_SIZE = 256 * 1024, DRAIN_PIECE = 16 * 1024 };
+enum { DRAIN_PIECE = 16 * 1024 };
 #define LAST_WORDS (250 * SB_MILLISECOND)
 #define LINGER SB_SECOND
 #define TIME_TO_RECORD (10 * SB_SECOND)
@@ -51,7 +52,7 @@ static bool is_allowed(const sb_link *link)
              gate_judge_address(link->server.address, link->target.port) == HOST_ALLOWED));
 }
 
-static void *carry_replies(void *argument)
+static void carry_replies(void *argument)
 {
     sb_link *link = argument;
     if (pump_all(link->server.socket, link->client, &link->received) != PUMP_ENDED) {
@@ -60,16 +61,12 @@ static void *carry_replies(void *argument)
         link->server_ended = true;
         shutdown(link->client, SHUT_WR);
     }
-    return NULL;
+    sem_post(&link->carried);
 }
 
 static bool start_carrier(sb_link *link)
 {
-    pthread_attr_t how;
-    pthread_attr_init(&how);
-    pthread_attr_setstacksize(&how, STACK_SIZE);
-    link->carrying = pthread_create(&link->carrier, &how, carry_replies, link) == 0;
-    pthread_attr_destroy(&how);
+    link->carrying = sem_init(&link->carried, 0, 0) == 0 && workers_start(carry_replies, link);
     return link->carrying;
 }
 
@@ -101,7 +98,7 @@ bool link_open(sb_link *link, unsigned via, const net_endpoint *target, bool tun
         return false;
     }
     hasten(server.socket);
-    if (pump_send(link->client, bytes_of(greeting), &(byte_count){0}) && start_carrier(link))
+    if (pump_send(link->client, bytes_of(greeting), NULL) && start_carrier(link))
         return true;
     break_off(link);
     return false;
@@ -119,18 +116,19 @@ static void forget_server(sb_link *link)
     os_close(&link->server.socket);
     link->server = (dialled){OS_NONE};
     link->sent = link->received = 0;
-    link->carrying = link->keeps_client = false;
+    link->carrying = false;
+    link->keeps_client = false;
 }
 
 // A server that is left gets a moment to show that it had more to say.
 static void await_carrier(sb_link *link)
 {
     struct timespec until = linux_timespec(os_now() + LINGER);
-    if (link->keeps_client && pthread_timedjoin_np(link->carrier, NULL, &until) == 0)
+    if (link->keeps_client && sem_timedwait(&link->carried, &until) == 0)
         return;
     if (link->keeps_client)
         shutdown(link->server.socket, SHUT_RDWR);
-    pthread_join(link->carrier, NULL);
+    TEMP_FAILURE_RETRY(sem_wait(&link->carried));
 }
 
 bool link_close(sb_link *link, bool keep_client)
@@ -191,14 +189,13 @@ static void leave(sb_link *link)
         pthread_cond_signal(&emptied);
 }
 
-static void *attend(void *argument)
+static void attend(void *argument)
 {
     sb_link *link = argument;
     hasten(link->client);
     link->converse(link);
     link_close(link, false);
     leave(link);
-    return NULL;
 }
 
 static bool enter(sb_link *link)
@@ -227,7 +224,7 @@ void links_accept(os_handle client, unsigned via, const net_endpoint *target, vo
                       .target = *target,
                       .server = {OS_NONE},
                       .started = os_elapsed()};
-    if (enter(link) && !os_start_thread(attend, link))
+    if (enter(link) && workers_start(attend, link))
         return;
     refusal refused = refusal_of_limit(&arena, "networkConcurrent", gate()->order.plan.concurrent);
     link_refuse(link, &refused);

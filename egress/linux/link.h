@@ -5,7 +5,7 @@
 #include "egress/linux/dial.h"
 #include "egress/linux/pump.h"
 
-#include <pthread.h>
+#include <semaphore.h>
 
 typedef struct sb_link {
     struct sb_link *next, **place;
@@ -17,7 +17,7 @@ typedef struct sb_link {
     bool refused;
     int64_t started;
     byte_count sent, received;
-    pthread_t carrier;
+    sem_t carried; // posted when the second thread is done
     bool carrying;
     _Atomic bool keeps_client; // the server's end is not the client's
     _Atomic bool server_ended;

@@ -17,7 +17,8 @@ bool pump_send(os_handle to, sb_bytes bytes, byte_count *count)
         if (sent < 0)
             return false;
         done += (size_t)sent;
-        *count += (uint64_t)sent;
+        if (count)
+            *count += (uint64_t)sent;
     }
     return true;
 }

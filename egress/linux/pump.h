@@ -7,5 +7,6 @@ typedef _Atomic uint64_t byte_count;
 
 typedef enum { PUMP_ENDED, PUMP_SOURCE_FAILED, PUMP_SINK_FAILED } pump_end;
 
+// `count` may be NULL.
 bool pump_send(os_handle to, sb_bytes bytes, byte_count *count);
 pump_end pump_all(os_handle from, os_handle to, byte_count *count);

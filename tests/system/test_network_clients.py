@@ -112,7 +112,8 @@ def test_a_node_package(box, run, files, client):
     listing = {"name": "one", "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": about}}
     files["/one"] = json.dumps(listing).encode()
     box.write({"package.json": "{}"})
-    script = f"{client} add --registry https://example.test one >&2; node -r one -e ''"
+    script = f"npm_config_cafile=$SSL_CERT_FILE {client} add --registry https://example.test one >&2"
+    script += "; node -r one -e ''"
     assert run(client, script) == "1\n"
 
 
@@ -143,7 +144,8 @@ def test_cargo(box, run, files):
     files |= {"/on/es/ones": json.dumps(entry).encode(), "/crates/ones/1.0.0/download": crate}
     wish = '[dependencies]\nones = { version = "1", registry = "test" }\n'
     box.write({"Cargo.toml": package.format("app") + wish, "src/lib.rs": ""})
-    script = """export CARGO_REGISTRIES_TEST_INDEX=sparse+https://example.test/ CARGO_HTTP_CAINFO=$SSL_CERT_FILE
+    script = """export CARGO_REGISTRIES_TEST_INDEX=sparse+https://example.test/
+        export CARGO_HTTP_CAINFO=$SSL_CERT_FILE
         cargo fetch; ls ~/.cargo/registry/cache/*"""
     assert run("cargo", script) == "ones-1.0.0.crate\n"
 

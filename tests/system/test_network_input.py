@@ -42,6 +42,7 @@ def test_malformed_requests(box, internet):
         start + b"Content-Length: 1\r\nContent-Length: 2\r\n\r\n": 400,
         start + b"Content-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n": 400,
         start + b"Transfer-Encoding : chunked\r\n\r\n": 400,
+        start + b"Transfer-Encodings: chunked\r\n\r\n": 501,
         start + b"Transfer-Encoding: gzip, chunked\r\n\r\n": 501,
     }
     assert answer(box, f"[status(each) for each in {list(expected)}]", ALLOW) == list(expected.values())
@@ -167,7 +168,8 @@ def test_a_websocket_and_a_tunnel_carry_any_bytes(box, internet):
     client.sendall(request + b"\\0raw")
     client.shutdown(socket.SHUT_WR)
     return rest(client)
-[talk(GOOD.replace(b"close", b"upgrade\\r\\nUpgrade: websocket")), talk(b"CONNECT example.test:80 HTTP/1.0\\n\\n")]"""
+tunnelled = talk(b"CONNECT example.test:80 HTTP/1.0\\n\\n")
+[talk(GOOD.replace(b"close", b"upgrade\\r\\nUpgrade: websocket")), tunnelled]"""
     upgraded, tunnelled = answer(box, program, ALLOW)
     assert upgraded.endswith("Upgrade: websocket\r\n\r\n\0raw")
     assert tunnelled == "HTTP/1.1 200 Connection established\r\n\r\nhello\n\0raw"
