@@ -19,8 +19,10 @@ def answer(client, block):
             + b"ok" * (not size)
         )
         with open(block, "rb", closefd=False) as file:
-            while size:
-                size -= client.sendfile(file, 0)
+            for _ in range(size // 1024**2):
+                client.sendfile(file, 0)
+        if size:
+            client.recv(1)  # sandbox-runtime can drop the end of a tunnel that the server closes first
 
 
 def serve(listener):
