@@ -175,6 +175,7 @@ class Internet:
     def trust(self):
         """Flags for a run whose clients accept the servers' certificate."""
         names = ["SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "PIP_CERT"]
+        names.append("npm_config_cafile")  # the system's npmrc may name one, which then replaces all others
         variables = [f"--env={name}={self.certificate}" for name in names]
         return [*variables, f"--allow-read={self.certificate}"]
 
