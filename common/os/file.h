@@ -12,6 +12,10 @@ SB_RESULT os_open_or_create(os_dir dir, const char *name, os_file *file);
 
 // Reads fewer than `size` bytes only at the end of the file.
 SB_RESULT os_read_at(os_file file, uint64_t offset, void *into, size_t size, size_t *got);
+// The whole of a file that is never changed in place, and is not empty. The bytes outlive the handle.
+SB_RESULT os_map(os_file file, size_t size, sb_bytes *bytes);
+// Leaves no bytes behind, and accepts that.
+void os_unmap(sb_bytes *bytes);
 SB_RESULT os_write_at(os_file file, uint64_t offset, sb_bytes bytes);
 SB_RESULT os_truncate(os_file file, uint64_t size);
 // Copies the first `size` bytes into an empty file. The caller makes sure that `from` did not change.

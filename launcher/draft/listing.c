@@ -111,6 +111,12 @@ sb_listing *listing_unreadable(sb_arena *arena)
     return listing;
 }
 
+bool listing_is_fresh(const sb_listing *listing, const os_status *now)
+{
+    return listing->ctime && listing->ctime == now->ctime && listing->inode == now->inode &&
+           listing->birth == now->birth;
+}
+
 const char *listing_name(const sb_listing *listing, const listed_entry *entry)
 {
     return (const char *)listing + entry->name;

@@ -42,6 +42,8 @@ typedef struct {
 
 SB_RESULT listing_read(sb_arena *arena, os_dir dir, const listing_order *order, sb_listing **listing);
 sb_listing *listing_unreadable(sb_arena *arena);
+// Whether the directory with this status is the one that was listed, unchanged.
+bool listing_is_fresh(const sb_listing *listing, const os_status *now);
 const char *listing_name(const sb_listing *listing, const listed_entry *entry);
 const listed_entry *listing_find(const sb_listing *listing, const char *name);
 bool listing_is_git_config(const listed_entry *entry);

@@ -7,6 +7,7 @@
 #include "common/store/tree.h"
 #include "launcher/draft/secrets.h"
 #include "launcher/draft/survey_cache.h"
+#include "launcher/draft/survey_leaves.h"
 
 #include <string.h>
 
@@ -74,10 +75,7 @@ bool survey_still_holds(const sb_survey *survey, const listed_entry *entry, cons
 
 static const sb_listing *if_fresh(const survey_dir *cached, const os_status *now)
 {
-    const sb_listing *listing = cached ? cached->listing : NULL;
-    bool fresh = listing && listing->ctime && listing->ctime == now->ctime && listing->inode == now->inode &&
-                 listing->birth == now->birth;
-    return fresh ? listing : NULL;
+    return cached && listing_is_fresh(cached->listing, now) ? cached->listing : NULL;
 }
 
 static SB_RESULT read_afresh(walk *self, survey_dir *dir, const sb_listing *watched, rule_verdict verdict)
@@ -205,7 +203,7 @@ static void memory_release(survey_memory **memory)
     if (!self || --self->users)
         return;
     sb_arena arena = self->arena;
-    buffer_release(&self->cached);
+    os_unmap(&self->cached);
     arena_release(&arena);
 }
 
@@ -250,11 +248,13 @@ sb_error survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const
     SB_TRY(os_open_or_create(cache, "stamp", &stamp));
     SB_TRY(os_stamp(stamp, INT64_MIN, &self.began));
     fingerprint = survey_cache_key(&self.trail.arena, site, fingerprint);
-    sb_error error = walk_all(
-        &self, site,
-        survey->same_clock ? survey_cache_load(survey, cache, site->workspace_id, fingerprint) : NULL);
+    survey_dir *cached =
+        survey->same_clock ? survey_cache_load(survey, cache, site->workspace_id, fingerprint) : NULL;
+    if (cached)
+        survey_check_leaves(site->workspace, cached);
+    sb_error error = walk_all(&self, site, cached);
     survey->listings->cached = survey->cached;
-    survey->cached = (sb_buffer){0};
+    survey->cached = (sb_bytes){0};
     SB_TRY(error);
 
     // Where time is kept in whole seconds, an edit in the second of the last one would not show.
@@ -289,6 +289,6 @@ void survey_release(sb_survey *survey)
 {
     memory_release(&survey->tree);
     memory_release(&survey->listings);
-    buffer_release(&survey->cached);
+    os_unmap(&survey->cached);
     arena_release(&survey->arena);
 }

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     unsigned users;
     sb_arena arena;
-    sb_buffer cached;
+    sb_bytes cached;
     size_t size; // of the listings that were ever put in it
 } survey_memory;
 
@@ -52,7 +52,7 @@ typedef struct {
     bool same_clock;     // else no listing can be trusted to be fresh
     bool mixed_clocks;   // set before it is taken, if a file system in the workspace may keep other time
     bool worth_saving;
-    sb_buffer cached; // while it is being loaded
+    sb_bytes cached; // while it is being loaded
 } sb_survey;
 
 SB_RESULT survey_take(sb_survey *survey, const sb_site *site, os_dir cache, const sb_rules *rules,

@@ -17,7 +17,7 @@ static uint64_t checksum(sb_bytes listings, const char *fingerprint)
     return XXH3_64bits_withSeed(listings.data, listings.size, seed ^ os_caller_id());
 }
 
-static const survey_dir *link_listings(sb_arena *arena, sb_bytes listings)
+static survey_dir *link_listings(sb_arena *arena, sb_bytes listings)
 {
     survey_dir *root = SB_NEW(arena, survey_dir, 1), *dir = root;
     for (size_t at = 0; listings.size - at >= sizeof(sb_listing);) {
@@ -36,11 +36,14 @@ static const survey_dir *link_listings(sb_arena *arena, sb_bytes listings)
     return NULL;
 }
 
-const survey_dir *survey_cache_load(sb_survey *survey, os_dir cache, const char *workspace_id,
-                                    const char *fingerprint)
+survey_dir *survey_cache_load(sb_survey *survey, os_dir cache, const char *workspace_id,
+                              const char *fingerprint)
 {
     uint64_t stored;
-    if (content_load(cache, workspace_id, UINT32_MAX, &survey->cached) || survey->cached.size < sizeof stored)
+    OS_SCOPED os_file file = OS_NONE;
+    os_status status;
+    if (os_open_file(cache, workspace_id, &file, &status) || status.size > UINT32_MAX ||
+        os_map(file, status.size, &survey->cached) || survey->cached.size < sizeof stored)
         return NULL;
     sb_bytes listings = {survey->cached.data, survey->cached.size - sizeof stored};
     memcpy(&stored, listings.data + listings.size, sizeof stored);

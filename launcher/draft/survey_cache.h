@@ -5,8 +5,8 @@
 #include "launcher/draft/survey.h"
 
 // The root of the cached tree, which lives as long as the survey; NULL if there is none to use.
-const survey_dir *survey_cache_load(sb_survey *survey, os_dir cache, const char *workspace_id,
-                                    const char *fingerprint);
+survey_dir *survey_cache_load(sb_survey *survey, os_dir cache, const char *workspace_id,
+                              const char *fingerprint);
 SB_RESULT survey_cache_save(const sb_survey *survey, os_dir cache, const char *workspace_id,
                             const char *fingerprint);
 // What a cache has to match: the rules' fingerprint, and the second root if there is one.

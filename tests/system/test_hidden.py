@@ -133,3 +133,12 @@ def test_a_whole_path_is_taken_as_it_is_written(box, name):
         assert box.output("find . -type f") == ""
     box.set_policy({"filesystem": {"allowRead": [f"{box.workspace}/*"]}})
     assert box.output("find . -name .env") == ""
+
+
+def test_a_new_secret_is_found_among_many_cached_directories(box):
+    box.write({f"part{number % 6}/unit{number}/file": "" for number in range(600)})
+    for _ in range(2):
+        box.run("true")
+    box.write({"part1/unit7/.env": "s", "part2/unit8/new/.env": "s"})
+    box.shell("mv part3/unit9 ../away; mkdir part3/unit9; echo s > part3/unit9/.env")
+    assert box.output("find . -name .env; find . -name file | wc -l") == "599\n"

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
@@ -43,6 +44,22 @@ sb_error os_read_at(os_file file, uint64_t offset, void *into, size_t size, size
         LINUX_TRY(count, "read", "a file");
     }
     return SB_OK;
+}
+
+sb_error os_map(os_file file, size_t size, sb_bytes *bytes)
+{
+    void *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+    if (mapped == MAP_FAILED)
+        return linux_error("read", "a file");
+    *bytes = (sb_bytes){mapped, size};
+    return SB_OK;
+}
+
+void os_unmap(sb_bytes *bytes)
+{
+    if (bytes->data)
+        munmap((void *)bytes->data, bytes->size);
+    *bytes = (sb_bytes){0};
 }
 
 sb_error os_write_at(os_file file, uint64_t offset, sb_bytes bytes)

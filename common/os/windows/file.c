@@ -57,6 +57,20 @@ sb_error os_read_at(os_file file, uint64_t offset, void *into, size_t size, size
     return SB_OK;
 }
 
+// A copy, since a file that is mapped cannot be replaced.
+sb_error os_map(os_file file, size_t size, sb_bytes *bytes)
+{
+    sb_buffer copy = {0};
+    bytes->data = buffer_reserve(&copy, size);
+    return os_read_at(file, 0, copy.data, size, &bytes->size);
+}
+
+void os_unmap(sb_bytes *bytes)
+{
+    buffer_release(&(sb_buffer){(uint8_t *)bytes->data});
+    *bytes = (sb_bytes){0};
+}
+
 sb_error os_write_at(os_file file, uint64_t offset, sb_bytes bytes)
 {
     IO_STATUS_BLOCK io;
