@@ -52,8 +52,8 @@ lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
 
 lint-python: $(filter $(BUILD)/%,$(RUFF) $(MYPY))
 	$(Q)$(MYPY) --strict --no-error-summary --cache-dir $(BUILD)/mypy clients/python
-	$(Q)$(RUFF) check --quiet --no-cache launcher scripts tests
-	$(Q)$(RUFF) format --quiet --no-cache --diff launcher scripts tests
+	$(Q)$(RUFF) check --quiet --no-cache clients launcher scripts tests
+	$(Q)$(RUFF) format --quiet --no-cache --diff clients launcher scripts tests
 
 lint-shell:
 	$(Q)shellcheck $(call linted,*.sh) .ci/run
@@ -71,4 +71,4 @@ lint-node: package-files
 format: $(filter $(BUILD)/%,$(RUFF)) $(NODE_MODULES)
 	$(Q)$(NODE_TOOLS)/prettier --log-level warn --write $(SCRIPT_FOLDERS)
 	$(Q)clang-format -i $(C_FILES)
-	$(Q)$(RUFF) format --quiet --no-cache launcher scripts tests
+	$(Q)$(RUFF) format --quiet --no-cache clients launcher scripts tests

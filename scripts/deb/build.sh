@@ -19,7 +19,7 @@ libraries=$(awk '$1 == "build" && $2 ~ /-dev$/ && $2 != "libseccomp-dev" { print
 add_documentation() {
     python3 -B "$here/manual.py" "$root/usr" "$root/usr/share/man"
     install -D -m 644 -t "$doc" README.md
-    install -D -m 644 -t "$doc/docs" docs/*.md
+    install -D -m 644 -t "$doc/docs" docs/*.md docs/*.png docs/*.svg
     printf 'ycode-sandbox (%s) unstable; urgency=medium\n\n  * See NEWS.gz.\n\n -- %s  %s\n' "$version" \
         "$maintainer" "$(date -uR -d "@$SOURCE_DATE_EPOCH")" >"$doc/changelog"
     cp CHANGELOG.md "$doc/NEWS"

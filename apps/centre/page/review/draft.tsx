@@ -58,16 +58,18 @@ function Revision({
 
 export function DraftReview({ present }: { present: DraftInfo }): JSX.Element {
   const [asked, setAsked] = useState(0)
-  const { value, error } = useAnswer(async () => ({ asked, review: await api.review(present.id) }), [asked])
-  if (value?.asked === asked)
-    return (
-      <Revision
-        key={asked}
-        review={value.review}
-        moved={present.revision !== value.review.info.revision}
-        reload={() => setAsked(asked + 1)}
-      />
-    )
+  const ask = async (): Promise<{ asked: number; older: string; review: Review }> => ({
+    asked,
+    older: present.revision, // the list of drafts may lag behind the review
+    review: await api.review(present.id),
+  })
+  const { value, error } = useAnswer(ask, [asked])
+  if (value?.asked === asked) {
+    const moved = ![value.older, value.review.info.revision].includes(present.revision)
+    // With nothing on screen, there is nothing that a later revision could be mistaken for.
+    if (moved && !value.review.changes.length) setAsked(asked + 1)
+    return <Revision key={asked} review={value.review} moved={moved} reload={() => setAsked(asked + 1)} />
+  }
   return (
     <>
       <section class="file">
