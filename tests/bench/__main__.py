@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from . import bridge, builds, commits, copies, drafts, history, network, page, runs, streams, warm, wide
-from .report import HEADING
+from .report import HEADING, Row
 from .workbench import CommandFailed, Workbench
 
 BENCHMARKS = {
@@ -30,14 +30,14 @@ BENCHMARKS = {
     "bridge": bridge.reads,
     "network": network.through_proxy,
     "commit": commits.thousand_files,
-    "commit-many": commits.ten_thousand_files,
     "new-file": commits.new_large_file,
     "large-file": commits.large_file,
     "drafts": drafts.in_a_large_draft,
     "diff": drafts.diff,
-    "scaling": commits.scaling,
     "wide": wide.growth,
     "history": history.long_history,
+    "commit-many": commits.ten_thousand_files,
+    "scaling": commits.scaling,
 }
 
 
@@ -75,28 +75,36 @@ def describe_machine(top):
     return f"{processor}, {os.cpu_count()} cores, Linux {platform.release()}, {volume}, {peer}."
 
 
+def publish(documents, machine, rows):
+    """After each benchmark, so that an interrupted run leaves what it has measured."""
+    documents[0].seek(0)
+    texts = page.with_figures(documents[0].read(), machine, rows), page.chart(rows)
+    for file, text in zip(documents, texts, strict=True):
+        file.truncate(0)
+        file.write(text)
+        file.flush()
+
+
 def measure(top, options, documents):
     machine, rows = describe_machine(top), []
     print(f"{machine} Load {os.getloadavg()[0]:.1f}.\nTimes are medians of alternating rounds.\n\n{HEADING}")
     for name in options.names or BENCHMARKS:
         with tempfile.TemporaryDirectory(dir=top) as directory:
-            for row in BENCHMARKS[name](Workbench(top, Path(directory), options.rounds)):
-                print(row, flush=True)
-                rows.append(row)
-    if documents:
-        texts = page.with_figures(documents[0].read(), machine, rows), page.chart(rows)
-        for file, text in zip(documents, texts, strict=True):
-            with file:
-                file.truncate(0)
-                file.write(text)
+            try:
+                for row in BENCHMARKS[name](Workbench(top, Path(directory), options.rounds)):
+                    print(row, flush=True)
+                    rows.append(row)
+            except CommandFailed as failure:
+                print(failure, flush=True)
+                rows.append(Row(name, "failed", target="a result", missed=True))
+        if documents:
+            publish(documents, machine, rows)
     return int(any(row.missed for row in rows))
 
 
 def open_documents():
     """While they can still be written."""
-    files = [(builds.CHECKOUT / f"docs/performance.{kind}").open("a+") for kind in ("md", "svg")]
-    files[0].seek(0)
-    return files
+    return [(builds.CHECKOUT / f"docs/performance.{kind}").open("a+") for kind in ("md", "svg")]
 
 
 def main():
@@ -110,10 +118,7 @@ def main():
         os.chdir(top)
         if os.geteuid() == 0:
             leave_root(top)
-        try:
-            return measure(top, options, documents)
-        except CommandFailed as failure:
-            return str(failure)
+        return measure(top, options, documents)
 
 
 sys.exit(main())

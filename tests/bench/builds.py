@@ -7,14 +7,12 @@ from pathlib import Path
 from .report import time_row
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-SOURCES = ["Makefile", "mk", "scripts", "common", "fswriter"]
+NOT_SOURCES = shutil.ignore_patterns(".git", "build", "dist", "native", "node_modules", "docs")
 
 
 def copy_sources(destination):
     """Called while the checkout can still be read."""
-    destination.mkdir()
-    for name in SOURCES:
-        (shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy2)(CHECKOUT / name, destination / name)
+    shutil.copytree(CHECKOUT, destination, ignore=NOT_SOURCES)
 
 
 def c_build(bench):

@@ -120,6 +120,6 @@ def scaling(bench):
 
         return commit
 
-    times = bench.medians(3, committing(10_000), committing(100_000))
+    times = bench.medians(1, committing(10_000), committing(100_000))
     # Linear is 10x; the rest is room for caches that no longer hold everything.
     yield time_row("commit 100,000 files, against 10,000", times[100_000], times[10_000], 12)

@@ -103,6 +103,7 @@ const jobs = {
   async centre(run, sandbox) {
     const server = require.resolve('./node_modules/ycode-sandbox/dist/centre-page/serve.js')
     const child = spawn('node', [server, '--workspace', workspace, '--state-root', stateRoot])
+    process.on('exit', () => child.kill())
     const { chromium } = require('./peers/node_modules/playwright-core')
     const [[address], browser] = await Promise.all([
       once(child.stdout, 'data'),
@@ -118,7 +119,11 @@ const jobs = {
       const { draft } = await sandbox.run({ command })
       await draft.keep()
       const show = () =>
-        page.reload().then(() => page.waitForFunction(`document.querySelector('${list} input')`))
+        page.reload().then(() =>
+          page.evaluate(async css => {
+            while (!document.querySelector(css)) await new Promise(requestAnimationFrame)
+          }, `${list} input`),
+        )
       Object.assign(times, await medians(5, { [name]: show }, 200))
       const scrolled = page.locator(list).evaluate(async element => {
         const start = performance.now()

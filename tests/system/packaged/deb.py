@@ -106,7 +106,7 @@ def test_completion(box, system, shell):
     transaction, draft = box.transact("echo 1 > a"), box.draft("echo 2 > a")
     completed = {
         "ysb expl": "ysb explain",
-        "ysb run --no-p": "ysb run --no-pty",
+        "ysb run --no-pt": "ysb run --no-pty",
         "ysb maintain self": "ysb maintain self-test",
         "ysb maintain cleanup --dr": "ysb maintain cleanup --dry-run",
         "ysb diff --json ": f"ysb diff --json {draft}",
