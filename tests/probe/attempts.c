@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,7 +35,7 @@
 
 // Newer than the headers that we build with.
 enum { FCHMODAT2 = 452, SETXATTRAT = 463 };
-enum { SWAPS = 2000, FLIGHT_SECONDS = 150 };
+enum { RACES = 2000, FLIGHT_SECONDS = 150 };
 
 static int number(const char *text)
 {
@@ -127,26 +128,40 @@ static long set_attribute_at(const char *path)
 }
 
 static char swapped[256];
+static atomic_uint swaps;
 
+// By chance, since strict turns could fall in step with the calls and show them one path only.
 static void *keep_swapping(void *paths)
 {
-    for (size_t turn = 0;; turn++) {
-        snprintf(swapped, sizeof swapped, "%s", ((char **)paths)[turn % 2]);
+    for (unsigned short seed[3] = {1};; swaps++) {
+        const char *path = ((char **)paths)[jrand48(seed) < 0];
+        memcpy(swapped, path, strnlen(path, sizeof swapped - 1) + 1);
         sched_yield();
     }
     return NULL;
 }
 
+static bool is_changed(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & ALLPERMS) == 0700;
+}
+
+// Goes on until the calls have met both paths, and counts only those that the other thread kept up with.
 static long chmod_swapping(char **paths)
 {
     pthread_t other;
-    long changed = -1;
-    pthread_create(&other, NULL, keep_swapping, paths);
-    for (int i = 0; i < SWAPS; i++) {
-        changed = chmod(swapped, 0700) == 0 ? 0 : changed;
+    bool refused = false;
+    errno = pthread_create(&other, NULL, keep_swapping, paths);
+    if (errno)
+        return -1;
+    for (int raced = 0; raced < RACES || !is_changed(paths[0]) || !(refused || is_changed(paths[1]));) {
+        unsigned before = swaps;
+        refused |= chmod(swapped, 0700) < 0 && errno == EACCES;
         sched_yield();
+        raced += swaps != before;
     }
-    return changed;
+    return 0;
 }
 
 static long signal_by_pipe(pid_t process)
