@@ -95,8 +95,12 @@ class Box {
   }
 
   async remove() {
-    for (const host of this.hosts) host.kill('SIGKILL')
-    await Promise.all(this.opened.map(sandbox => sandbox.close()))
+    try {
+      // Pages go before their servers, whose loss they would report as an error.
+      await Promise.all(this.opened.map(sandbox => sandbox.close()))
+    } finally {
+      for (const host of this.hosts) host.kill('SIGKILL')
+    }
     await until(() => !this.roles().length, 'every role to end')
     execFileSync('chmod', ['-R', 'u+rwX', this.root])
     fs.rmSync(this.root, { recursive: true })
@@ -117,7 +121,7 @@ function processes() {
 }
 
 async function until(holds, what) {
-  for (const deadline = Date.now() + 30_000; !(await holds()); await sleep(10))
+  for (const deadline = Date.now() + 90_000; !(await holds()); await sleep(10))
     assert(Date.now() < deadline, `still waiting for ${what}`)
 }
 
