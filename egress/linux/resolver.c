@@ -14,18 +14,20 @@
 #include <strings.h>
 #include <sys/socket.h>
 
-enum { NAMES_MAX = 512, PER_FAMILY = RESOLVED_MAX / 2, FAMILIES = 2 };
+enum { NAMES_MAX = 512, PER_FAMILY = RESOLVED_MAX / 2 };
+typedef enum { IPV4, IPV6, FAMILIES } family;
 #define KEPT_FOR (30 * SB_SECOND)
 #define FAILURE_KEPT_FOR SB_SECOND
-#define OTHER_FAMILY_WAIT (50 * SB_MILLISECOND)
+// Some name servers drop questions for IPv6. IPv4 gets its full time, since many machines have nothing else.
+#define IPV6_WAIT (50 * SB_MILLISECOND)
 
 typedef struct {
     char name[ENDPOINT_NAME_MAX + 1];
     bool asked;
     unsigned open, waiting; // questions and threads; while there are any, the slot is not reused
     int status;
-    int64_t started, answered, expires;
-    address_list found;
+    int64_t started, ipv4_answered, expires;
+    address_list found[FAMILIES];
 } lookup;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -69,14 +71,15 @@ static void search_hosts_file(const char *name, address_list *found)
     }
 }
 
-static void conclude(lookup *self, int status, const address_list *found)
+static void conclude(lookup *self, family asked, int status, const address_list *found)
 {
     HOLDING(&lock);
-    for (size_t i = 0; i < found->count; i++)
-        add(&self->found, found->items[i]);
+    self->found[asked] = *found;
     self->status = self->status && self->status != ARES_ENODATA ? self->status : status;
-    self->answered = self->answered || !found->count ? self->answered : os_elapsed();
-    self->expires = os_elapsed() + (self->found.count ? KEPT_FOR : FAILURE_KEPT_FOR);
+    if (asked == IPV4 && found->count)
+        self->ipv4_answered = os_elapsed();
+    bool any = self->found[IPV4].count || self->found[IPV6].count;
+    self->expires = os_elapsed() + (any ? KEPT_FOR : FAILURE_KEPT_FOR);
     self->open--;
     pthread_cond_broadcast(&change);
 }
@@ -90,7 +93,7 @@ static void hear_ipv4(void *argument, int status, int timeouts, unsigned char *r
     status = status ? status : ares_parse_a_reply(reply, size, NULL, records, &count);
     for (int i = 0; !status && i < count; i++)
         add(&found, address_of_ipv4((const uint8_t *)&records[i].ipaddr));
-    conclude(argument, status, &found);
+    conclude(argument, IPV4, status, &found);
 }
 
 static void hear_ipv6(void *argument, int status, int timeouts, unsigned char *reply, int size)
@@ -102,7 +105,7 @@ static void hear_ipv6(void *argument, int status, int timeouts, unsigned char *r
     status = status ? status : ares_parse_aaaa_reply(reply, size, NULL, records, &count);
     for (int i = 0; !status && i < count; i++)
         memcpy(&found.items[found.count++], &records[i].ip6addr, sizeof(net_address));
-    conclude(argument, status, &found);
+    conclude(argument, IPV6, status, &found);
 }
 
 static lookup *next_to_ask(void)
@@ -174,10 +177,14 @@ static const char *ask(const char *name, int64_t patience, address_list *found)
     self->waiting++;
     while (self->open && !stopped &&
            turn_await(&change, &lock,
-                      self->answered ? self->answered + OTHER_FAMILY_WAIT : self->started + patience)) {
+                      self->ipv4_answered ? self->ipv4_answered + IPV6_WAIT : self->started + patience)) {
     }
     self->waiting--;
-    *found = self->found;
+    // In turn, so that a family whose packets get lost delays a connection only once.
+    for (size_t i = 0; i < PER_FAMILY; i++)
+        for (const address_list *each = self->found; each < self->found + FAMILIES; each++)
+            if (i < each->count)
+                add(found, each->items[i]);
     if (found->count)
         return NULL;
     if (self->open)

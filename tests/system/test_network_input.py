@@ -1,9 +1,10 @@
 """Bad input to the proxy gets a bounded error, and other connections go on."""
 
 import json
+import socket
 
 import pytest
-from support.internet import PUBLIC, Echo, Site
+from support.internet import PUBLIC, PUBLIC_IPV6, Echo, Site
 
 ALLOW = "--allow-host=example.test"
 CLIENT = """
@@ -102,6 +103,25 @@ slow.sendall(GOOD.replace(b"example", b"slow"))
         "HTTP/1.1 502 missing.test:80 cannot be reached: there is no such host",
         "HTTP/1.1 502 slow.test:80 cannot be reached: the name server does not answer",
     ]
+
+
+def test_a_late_ipv4_address_is_waited_for(box, internet):
+    """The first question for it is lost, and the IPv6 address leads nowhere."""
+    internet.serve()
+    (internet.files / "resolv.conf").write_text("nameserver 127.0.0.53\noptions retrans:200 timeout:1\n")
+    late = iter([None])
+    internet.names["example.test"] = lambda family: (
+        next(late, [PUBLIC]) if family == socket.AF_INET else [PUBLIC_IPV6]
+    )
+    assert answer(box, "status(GOOD)", ALLOW) == 200
+
+
+def test_a_name_server_that_drops_questions_for_ipv6_holds_nothing_up(box, internet):
+    internet.serve()
+    (internet.files / "resolv.conf").write_text("nameserver 127.0.0.53\noptions retrans:999999 timeout:999\n")
+    box.set_policy({"limits": {"networkTimeoutMs": 1_000_000}})
+    internet.names["example.test"] = lambda family: [PUBLIC] if family == socket.AF_INET else None
+    assert answer(box, "status(GOOD)", ALLOW) == 200
 
 
 @pytest.mark.parametrize(

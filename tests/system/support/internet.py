@@ -194,9 +194,9 @@ class Internet:
         family = socket.AF_INET if kind == b"\0\1" else socket.AF_INET6
         self.questions.append(name)
         addresses = self.names.get(name, [])
+        addresses = addresses(family) if callable(addresses) else addresses
         if addresses is None:
             return None
-        addresses = addresses(family) if callable(addresses) else addresses
         found = [socket.inet_pton(family, each) for each in addresses if (":" in each) == (kind != b"\0\1")]
         flags = b"\x81\x80" if name in self.names else b"\x81\x83"
         records = b"".join(
