@@ -12,13 +12,13 @@ static atomic_int pipes;
 
 bool pump_send(os_handle to, sb_bytes bytes, byte_count *count)
 {
+    if (count)
+        *count += bytes.size;
     for (size_t done = 0; done < bytes.size;) {
         ssize_t sent = TEMP_FAILURE_RETRY(write(to, bytes.data + done, bytes.size - done));
         if (sent < 0)
             return false;
         done += (size_t)sent;
-        if (count)
-            *count += (uint64_t)sent;
     }
     return true;
 }
@@ -29,11 +29,10 @@ static pump_end splice_all(os_handle from, const int through[2], os_handle to, b
         ssize_t held = TEMP_FAILURE_RETRY(splice(from, NULL, through[1], NULL, PIPE_SIZE, 0));
         if (held <= 0)
             return held ? PUMP_SOURCE_FAILED : PUMP_ENDED;
-        for (ssize_t sent; held; held -= sent) {
+        *count += (uint64_t)held;
+        for (ssize_t sent; held; held -= sent)
             if ((sent = TEMP_FAILURE_RETRY(splice(through[0], NULL, to, NULL, (size_t)held, 0))) <= 0)
                 return PUMP_SINK_FAILED;
-            *count += (uint64_t)sent;
-        }
     }
 }
 

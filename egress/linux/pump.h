@@ -3,6 +3,7 @@
 
 #include "common/os/handle.h"
 
+// Bytes count before they are sent, so that no answer to them can come first.
 typedef _Atomic uint64_t byte_count;
 
 typedef enum { PUMP_ENDED, PUMP_SOURCE_FAILED, PUMP_SINK_FAILED } pump_end;
