@@ -136,12 +136,14 @@ static bool adds_nothing(sb_texts known, sb_texts patterns)
     return same || !patterns.count;
 }
 
-// The drafter watched the workspace until the run ended, which for such a draft was a moment ago.
+// The drafter watched the workspace until the run ended, which for such a draft was a moment ago. Between the
+// runs of a named one, nobody watches.
 static bool comes_straight_from_run(const sb_draft *draft)
 {
     os_status sealed, kept;
-    return !os_status_of(draft->dir, &sealed) && sealed.mtime > os_now() - SB_SECOND &&
-           !os_status_at(draft->dir, DRAFT_FLUSHED, &kept) && kept.kind == OS_ABSENT;
+    return draft->checkpoints.count == 1 && !os_status_at(draft->dir, CHANGE_SET_NAME, &sealed) &&
+           sealed.mtime > os_now() - SB_SECOND && !os_status_at(draft->dir, DRAFT_FLUSHED, &kept) &&
+           kept.kind == OS_ABSENT;
 }
 
 sb_error aliases_find(sb_arena *arena, const sb_site *site, const sb_draft *draft, const sb_policy *given,

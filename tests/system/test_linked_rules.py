@@ -79,6 +79,15 @@ def test_a_link_that_is_made_after_sealing(box, links, code):
     box.refused(code, "commit")
 
 
+@pytest.mark.parametrize(("link", "code"), [(".envrc", "held"), (".env", "hidden")])
+def test_a_link_that_is_made_between_the_runs_of_a_named_draft(box, link, code):
+    box.write({"conf/real": "1"})
+    box.run("echo 2 > conf/real", "--draft=work")
+    (box / link).symlink_to("conf/real")
+    assert box.report("touch other", "--draft=work", "--commit", code=125)["error"]["code"] == code
+    assert box.read("conf/real") == "1"
+
+
 def test_a_link_that_only_the_commits_policy_is_about(box):
     box.write({"conf/real": "1", "far/leaf/": ""})
     box.shell("ln -s ../../conf/real far/leaf/secrets")
