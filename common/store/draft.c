@@ -154,14 +154,6 @@ sb_error draft_check_use(const sb_draft *draft, const char *workspace_id, const 
     return draft_check_idle(draft);
 }
 
-sb_error draft_check_content(const sb_change *change, const os_status *status)
-{
-    if (status->size == change->after.size &&
-        (status->size >= DRAFT_LINK_MIN || change->version || status->mtime == change->after.mtime))
-        return SB_OK;
-    return error_new(SB_DAMAGED, "its copy of %s is not what the run wrote", change->path);
-}
-
 sb_error draft_damaged(const sb_draft *draft, sb_error cause)
 {
     if (!error_is(cause, SB_DAMAGED) && !error_is(cause, SB_NOT_FOUND))

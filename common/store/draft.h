@@ -63,9 +63,6 @@ SB_RESULT draft_check_revision(const sb_draft *draft, const char *revision);
 SB_RESULT draft_check_use(const sb_draft *draft, const char *workspace_id, const char *revision);
 // Reads the header, and the changes if asked. SB_DAMAGED also if a restart caught it unflushed.
 SB_RESULT draft_read(sb_arena *arena, sb_draft *draft, bool with_changes);
-// SB_DAMAGED unless a file of the content is as it was sealed. A later run may give a version
-// another time.
-SB_RESULT draft_check_content(const sb_change *change, const os_status *status);
 // Words a failure to use the draft's files as damage, with its remedy.
 SB_RESULT draft_damaged(const sb_draft *draft, sb_error cause);
 SB_RESULT draft_remove(sb_draft *draft);

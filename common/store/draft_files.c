@@ -99,11 +99,12 @@ sb_error draft_allow_links(os_dir draft)
 sb_error draft_check_file(os_dir draft, const sb_change *change, const os_status *status)
 {
     os_status mark;
-    sb_error error = draft_check_content(change, status);
-    if (!error || status->size != change->after.size)
-        return error;
-    SB_TRY(os_status_at(draft, DRAFT_LINKED, &mark));
-    return mark.kind == OS_FILE ? SB_OK : error;
+    bool intact = status->size == change->after.size;
+    if (intact && status->mtime != change->after.mtime && status->size < DRAFT_LINK_MIN && !change->version) {
+        SB_TRY(os_status_at(draft, DRAFT_LINKED, &mark));
+        intact = mark.kind == OS_FILE;
+    }
+    return intact ? SB_OK : error_new(SB_DAMAGED, "its copy of %s is not what the run wrote", change->path);
 }
 
 sb_error draft_open_new(draft_files *files, const sb_change *change, os_file *file)

@@ -54,5 +54,6 @@ SB_RESULT draft_flush_baselines(os_dir draft);
 
 // Before a commit links small files too, and so may change their times even if it is rolled back.
 SB_RESULT draft_allow_links(os_dir draft);
-// SB_DAMAGED unless the file is as it was sealed, or as such a commit left it.
+// SB_DAMAGED unless the file has the size and time that it was sealed with. The time does not count where a
+// commit may have linked it, nor for a version, which a later run may touch.
 SB_RESULT draft_check_file(os_dir draft, const sb_change *change, const os_status *status);

@@ -146,7 +146,7 @@ static SB_RESULT place_file(follower *self, os_dir parent, const sb_change *chan
     SB_TRY(os_status_at(parent, name, &status));
     if (status.kind != OS_FILE)
         return error_new(SB_NOT_FOUND, "its copy of %s is missing", change->path);
-    SB_TRY(draft_check_content(change, &status));
+    SB_TRY(draft_check_file(self->draft->dir, change, &status));
     return status.mtime == change->after.mtime ? SB_OK : os_set_time_at(parent, name, change->after.mtime);
 }
 
