@@ -2,7 +2,6 @@
 
 import argparse
 import itertools
-import random
 import sys
 import time
 from collections import Counter
@@ -36,7 +35,7 @@ def parse_options(names: Iterable[str], sample: int) -> argparse.Namespace:
     parser.add_argument("--series", nargs="+", choices=list(names), default=list(names))
     parser.add_argument("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS))
     parser.add_argument("--only", default="", metavar="PATTERN", help="such as fswriter:os_flush:3:EIO")
-    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--seed", type=int, default=0, help="another gives another sample")
     return parser.parse_args()
 
 

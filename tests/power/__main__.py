@@ -4,7 +4,6 @@ import argparse
 import itertools
 import math
 import os
-import random
 import sys
 import time
 from collections.abc import Callable
@@ -34,7 +33,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--disks", nargs="+", type=int, choices=LAYOUTS, default=list(LAYOUTS))
     parser.add_argument("--workloads", nargs="*", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--barriers", nargs="*", choices=BARRIERS, default=BARRIERS, help="those to remove")
-    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--seed", type=int, default=0, help="another gives another sample")
     return parser.parse_args()
 
 

@@ -19,7 +19,7 @@ NOTHING_SELECTED = 5
 
 
 def pytest(tests, prefix, arguments, **identity):
-    env = {**os.environ, "YSB_PREFIX": str(prefix), "PYTHONDONTWRITEBYTECODE": "1"}
+    env = {**os.environ, "YSB_PREFIX": str(prefix), "PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"}
     command = [sys.executable, "-m", "pytest", *arguments]
     return subprocess.run(command, cwd=tests, env=env, check=False, **identity).returncode
 
