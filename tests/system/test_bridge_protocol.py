@@ -8,7 +8,7 @@ import time
 import pytest
 from support import bridge
 from support.bridge import Client, Failure, look_up, output_of, raw_program, report_of, set_limits
-from support.processes import role_of, status_of, wait_until
+from support.processes import children_of, io_count, is_asleep, role_of, status_of, wait_until
 
 BREACHES = {
     "a forged owner": "request(owner={'session_id': 'someone'})",
@@ -86,10 +86,7 @@ assert all(len(stalled.receive()["data"]) == 500_000 for _ in range(40))
 """
     process = bridge.start(box, raw_program(source))
     assert int(process.stdout.readline()) > 100
-    launcher = role_of(process, "launcher")
-    with open(f"/proc/{launcher}/task/{launcher}/children") as children:
-        relays = children.read().split()
-    for pid in role_of(process, "fsreader"), *relays:
+    for pid in role_of(process, "fsreader"), *children_of(role_of(process, "launcher")):
         assert int(status_of(pid)["VmHWM"].split()[0]) < 32 * 1024
     box.finish(process, 0, b"\n")
 
@@ -144,20 +141,22 @@ def test_operations_beyond_the_concurrent_ones_are_pending_and_expire(box):
     set_limits(box, bridgeConcurrent=1, bridgeReadTimeoutMs=1000)
     source = """
 clients = Raw(), Raw()
-print(flush=True)
+print(2 * len(request()), flush=True)
 input()
 for raw in clients:
     raw.send(request())
 print(__import__("json").dumps(sorted(raw.receive().get("code", "") for raw in clients)))
 """
     process = bridge.start(box, raw_program(source))
-    process.stdout.readline()
-    journald = role_of(process, "journald")
+    size = int(process.stdout.readline())
+    journald, reader = role_of(process, "journald"), role_of(process, "fsreader")
+    both_heard = io_count(reader, "rchar") + size
     os.kill(journald, signal.SIGSTOP)
     try:
         process.stdin.write(b"\n")
         process.stdin.flush()
-        time.sleep(1.5)
+        wait_until(lambda: io_count(reader, "rchar") >= both_heard and is_asleep(reader))
+        time.sleep(1)
     finally:
         os.kill(journald, signal.SIGCONT)
     assert "ETIMEDOUT" in json.loads(box.finish(process).stdout)

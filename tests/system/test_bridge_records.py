@@ -10,7 +10,7 @@ import uuid
 import pytest
 from support import bridge, records
 from support.bridge import Client, look_up, output_of, report_of, set_limits
-from support.processes import role_of, wait_until
+from support.processes import children_of, io_count, is_asleep, role_of, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +49,7 @@ def killed_at(box, pid, step):
     call, _, count = step.partition(":")
     log = box.root / "strace.log"
     log.write_text("")
+    wait_until(lambda: is_asleep(pid))  # or the last read's calls would count
     tracer = box.spawn(
         ["strace", "-o", log, "-p", str(pid), "-e", f"inject={call}:signal=KILL:when={count or 1}"]
     )
@@ -85,18 +86,14 @@ def test_a_reply_that_is_lost_on_its_way_is_still_a_success(box, victim):
     client.read("f")
     (log,) = (box.state / "journal/bridge").iterdir()
     journald, launcher = role_of(client.process, "journald"), role_of(client.process, "launcher")
-    init = int(box.shell(f"cat /proc/{launcher}/task/{launcher}/children").split()[0])
+    init = children_of(launcher)[0]
     reader = role_of(client.process, "fsreader")
-
-    def written():
-        with open(f"/proc/{reader}/io") as counts:
-            return int(dict(line.split() for line in counts)["syscw:"])
-
+    wait_until(lambda: is_asleep(reader))
     os.kill(journald, signal.SIGSTOP)
     try:
-        before = written()
+        before = io_count(reader, "syscw")
         client.send("read", b"f".hex(), 0, None)
-        wait_until(lambda: written() >= before + 2)  # `running`, and the final record
+        wait_until(lambda: io_count(reader, "syscw") >= before + 2)  # `running`, and the final record
         os.kill({"host": client.process.pid, "launcher": launcher, "init": init}[victim], signal.SIGKILL)
     finally:
         os.kill(journald, signal.SIGCONT)
@@ -125,13 +122,10 @@ def test_requests_in_flight_together_share_a_flush(box):
     source = (
         "raw = Raw(); raw.send(b''.join(request() for _ in range(80))); [raw.receive() for _ in range(80)]"
     )
-    box.finish(
-        bridge.start(
-            box,
-            bridge.raw_program(source),
-            under=["strace", "-f", "--seccomp-bpf", "-o", log, "-e", "trace=fdatasync"],
-        )
-    )
+    # Where a flush takes no time, nothing is in flight during one.
+    slow = ["-e", "trace=fdatasync", "-e", "inject=fdatasync:delay_enter=10ms"]
+    under = ["strace", "-f", "--seccomp-bpf", "-o", log, *slow]
+    box.finish(bridge.start(box, bridge.raw_program(source), under=under))
     assert 10 <= log.read_text().count("fdatasync(") < 60
 
 

@@ -105,28 +105,28 @@ def test_only_names_that_are_not_utf8_have_base64(box):
     assert {change.get("pathBase64") for change in changes} == {None, "/w=="}
 
 
-DESCEND = "import os\nfor _ in range(3000): {}os.chdir('d')\nopen('leaf', 'w').write('{}')"
-LEAF = "d/" * 3000 + "leaf"
+DESCEND = "import os\nfor _ in range({}): {}os.chdir('d')\nopen('leaf', 'w').write('{}')"
 
 
-def test_a_tree_3000_deep(box):
-    box.python(DESCEND.format("os.mkdir('d'); ", "deep"), "--commit")
+@pytest.mark.parametrize("depth", [2100, pytest.param(3000, marks=pytest.mark.soak)])
+def test_a_tree_deeper_than_a_path_may_be_long(box, depth):
+    box.python(DESCEND.format(depth, "os.mkdir('d'); ", "deep"), "--commit")
     tree = box.tree()
-    assert (len(tree), tree[LEAF].content) == (3001, "deep")
+    assert (len(tree), tree["d/" * depth + "leaf"].content) == (depth + 1, "deep")
     box.ysb("undo")
     assert box.tree() == {}
 
 
 @pytest.mark.soak
 def test_editing_and_deleting_a_tree_3000_deep(either_box):
-    box = either_box
-    box.python(DESCEND.format("os.mkdir('d'); ", "first"), "--commit")
+    box, leaf = either_box, "d/" * 3000 + "leaf"
+    box.python(DESCEND.format(3000, "os.mkdir('d'); ", "first"), "--commit")
     first = box.tree()
-    box.python(DESCEND.format("", "second"))
-    assert box.changes() == {(LEAF, "update", "file")}
+    box.python(DESCEND.format(3000, "", "second"))
+    assert box.changes() == {(leaf, "update", "file")}
     assert "+second" in box.ysb("diff").stdout
     box.commit()
-    assert box.tree()[LEAF].content == "second"
+    assert box.tree()[leaf].content == "second"
     box.ysb("undo")
     assert len(box.report("rm -r d", "--commit")["changes"]) == 3001
     assert box.tree() == {}

@@ -148,7 +148,10 @@ def test_a_listener_on_the_host_cannot_be_reached(box, place):
 
 
 def test_loopback_is_the_only_interface(box):
-    assert box.output("tail -n +3 /proc/net/dev | cut -d: -f1").split() == ["lo"]
+    """Some kernels also put unconfigured tunnel devices in every new namespace."""
+    names = "tail -n +3 /proc/net/dev | cut -d: -f1 | sort"
+    assert box.output(names) == box.shell(f"unshare --map-root-user --net {names}")
+    assert box.output("ip -brief address show up | cut -d' ' -f1") == "lo\n"
 
 
 def test_its_own_sockets_terminals_and_locks_work(box):

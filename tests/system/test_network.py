@@ -17,6 +17,7 @@ from support.internet import (
     Site,
     pattern,
 )
+from support.processes import playing, role_of
 
 ALLOW = "--allow-host=example.test"
 STATUS = "curl -s -o /dev/null -w '%{http_code} '"
@@ -185,8 +186,8 @@ def test_connections_and_refusals_are_journalled_without_content(box, either_int
 def test_a_connection_that_is_open_at_the_end_is_recorded(box, internet):
     class Deaf(Site):
         def handle(self):
-            self.request.sendall(b"hello\n")
             internet.held = self.request.dup()
+            self.request.sendall(b"hello\n")
 
     internet.serve("127.0.0.1", 5432, Deaf)
     program = "import socket; print(socket.create_connection(('localhost', 5432)).recv(9))"
@@ -265,20 +266,15 @@ def test_a_bad_flag_is_wrong_usage(box, internet, flags):
     assert box.report("touch ran", *flags, code=2)["error"]["code"] == "usage"
 
 
-def egress_of(process):
-    children = open(f"/proc/{process.pid}/task/{process.pid}/children").read().split()  # noqa: SIM115
-    return [int(pid) for pid in children if os.path.basename(os.readlink(f"/proc/{pid}/exe")) == "egress"]
-
-
 def test_a_run_with_no_network_has_no_egress(box, internet):
     box.set_policy({"network": {"allowedDomains": [], "deniedDomains": ["other.test"]}})
     with box.paused('test -z "$http_proxy$NODE_OPTIONS"') as process:
-        assert egress_of(process) == []
+        assert playing(process, "egress") == []
 
 
 def test_egress_holds_no_files(box, internet):
     with box.paused(":", ":", ALLOW) as process:
-        [egress] = egress_of(process)
+        egress = role_of(process, "egress")
         held = {os.readlink(entry.path).split(":")[0] for entry in os.scandir(f"/proc/{egress}/fd")}
         assert held <= {"pipe", "socket", "/dev/null"}
 
@@ -286,6 +282,6 @@ def test_egress_holds_no_files(box, internet):
 def test_without_egress_the_network_is_gone_and_the_result_says_so(box, internet):
     server = internet.serve()
     process = box.start_paused("curl -s example.test >/dev/null", "! curl -s example.test", ALLOW)
-    os.kill(*egress_of(process), signal.SIGKILL)
+    os.kill(role_of(process, "egress"), signal.SIGKILL)
     assert "the run lost its network" in box.finish(process, feed=b"\n").stderr
     assert server.connections == 1

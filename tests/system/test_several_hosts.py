@@ -76,4 +76,5 @@ def test_a_reader_never_sees_a_file_missing_or_partial(box):
         while process.poll() is None:
             seen.add(box.read("a"))
         box.finish(process)
-    assert seen <= {"o" * 100_000, "n" * 100_000}
+        seen.add(box.read("a"))
+    assert seen == {"o" * 100_000, "n" * 100_000}

@@ -22,8 +22,7 @@ def lane(box):
 
 
 def descendants(pid):
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return [each for child in children for each in (child, *descendants(child))]
+    return [each for child in processes.children_of(pid) for each in (child, *descendants(child))]
 
 
 def prepare_fully(lane):
@@ -149,7 +148,7 @@ def test_a_tool_that_is_linked_or_upgraded_while_a_view_waits_is_the_one_that_ru
 def test_a_view_whose_init_died_while_it_waited_is_stale(lane):
     prepare_fully(lane)
     init = descendants(lane.launcher.process.pid)[1]
-    os.kill(int(init), signal.SIGKILL)
+    os.kill(init, signal.SIGKILL)
     processes.wait_until(lambda: "State:\tZ" in Path(f"/proc/{init}/status").read_text())
     with pytest.raises(Refused) as refusal:
         lane.output("true")
@@ -204,7 +203,9 @@ def test_random_edits_between_runs(box, lane):
     for number in range(60):
         lane.prepare()
         for step in range(chance.randrange(4)):
-            one, other = (chance.choice([box.workspace, *box.workspace.rglob("*/")]) for _ in range(2))
+            one, other = (
+                chance.choice([box.workspace, *sorted(box.workspace.rglob("*/"))]) for _ in range(2)
+            )
             name = f"{number}-{step}"
             kind = chance.randrange(6)
             if kind < 2:

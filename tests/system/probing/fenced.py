@@ -67,7 +67,7 @@ def test_a_process_outside_is_left_alone(box, line):
     inside(box, *words)
     assert state() == before
     require_possible(outside(box, *words))
-    if line != "pin PID" or os.cpu_count() > 1:
+    if line != "pin PID" or os.sched_getaffinity(0) != {0}:
         assert state() != before
 
 

@@ -31,9 +31,29 @@ def status_of(pid):
     return {name: value.strip() for name, _, value in (line.partition(":") for line in lines)}
 
 
+def is_asleep(pid):
+    return status_of(pid)["State"].startswith("S")
+
+
+def io_count(pid, name):
+    return int(dict(map(str.split, Path(f"/proc/{pid}/io").read_text().splitlines()))[f"{name}:"])
+
+
+def children_of(pid):
+    return [int(each) for each in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def playing(host, role):
+    """The pids of the host's children that play this role. Other children may end meanwhile."""
+    found = []
+    for pid in children_of(host.pid):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            if os.path.basename(Path(f"/proc/{pid}/cmdline").read_text().split("\0")[0]) == role:
+                found.append(pid)
+    return found
+
+
 def role_of(host, role):
-    """The pid of the host's child that plays this role."""
-    children = Path(f"/proc/{host.pid}/task/{host.pid}/children").read_text().split()
-    commands = {pid: Path("/proc", pid, "cmdline").read_text().split("\0")[0] for pid in children}
-    (pid,) = (pid for pid, command in commands.items() if os.path.basename(command) == role)
-    return int(pid)
+    # A program has no command line for a moment after its parent has seen it start.
+    (pid,) = wait_until(lambda: playing(host, role))
+    return pid
