@@ -93,9 +93,11 @@ boxed('opening and closing leaks no descriptor or listener', async box => {
     const sandbox = await box.open()
     await sandbox.run({ command: 'touch f' })
     await sandbox.close()
-    await sleep(20)
-    return [fs.readdirSync('/proc/self/fd').length, process.listenerCount('beforeExit')]
   }
-  const first = await cycle()
-  for (let i = 0; i < 3; i++) assert.deepEqual(await cycle(), first)
+  const held = () => [fs.readdirSync('/proc/self/fd').length, process.listenerCount('beforeExit')]
+  await cycle()
+  const first = held()
+  // More cycles than there are descriptors, so that those which were still closing cannot cover a leak.
+  for (let i = 0; i <= first[0]; i++) await cycle()
+  await until(() => held().every((count, at) => count <= first[at]), `no more than ${first}`)
 })

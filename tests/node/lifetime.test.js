@@ -68,33 +68,58 @@ boxed('a run whose journald dies still reports how it ended', async box => {
   await mainJob(box, sandbox)
 })
 
-boxed('a commit whose fswriter dies is all or nothing, and says that it does not know which', async box => {
-  const sandbox = await box.open()
-  const { draft } = await sandbox.run({ command: 'seq 3000 | xargs touch' })
-  const watcher = fs.watch(box.workspace, () => {
-    watcher.close()
-    box.kill('fswriter')
-  })
-  const ended = await draft.commit().catch(error => error)
-  if (ended instanceof Error)
-    assert.deepEqual([ended.code, /unknown/.test(ended.message)], ['role-died', true])
-  const [{ state }] = await sandbox.log()
-  assert.equal(box.names().length, { committed: 3000, aborted: 0 }[state])
-})
+const MANY = 3000
 
-boxed('open rolls back a commit that a crash interrupted', async box => {
-  const host = box.host(`await (await sandbox.run({ command: 'seq 3000 | xargs touch' })).draft.commit()`)
-  await new Promise(resolve => {
+/** Calls `act` as soon as a commit has reached the workspace. */
+function atFirstChange(box, act) {
+  return new Promise(resolve => {
     const watcher = fs.watch(box.workspace, () => {
       watcher.close()
-      host.kill('SIGKILL')
-      resolve(box.roles('fswriter').length && box.kill('fswriter'))
+      resolve()
     })
-  })
-  await until(() => !box.roles().length, 'every role to end')
-  const [{ state }] = await (await box.open()).log()
-  assert.equal(box.names().length, { committed: 3000, aborted: 0 }[state])
-})
+  }).then(act)
+}
+
+/** Each attempt must be all or nothing. One that the commit outran is undone, and made again. */
+async function untilInterrupted(box, attempt) {
+  await until(async () => {
+    const sandbox = await attempt()
+    const [{ state }] = await sandbox.log()
+    assert.equal(box.names().length, { committed: MANY, aborted: 0 }[state])
+    if (state === 'committed') await sandbox.undo()
+    await sandbox.close()
+    return state === 'aborted'
+  }, 'a kill in mid-commit')
+}
+
+boxed('a commit whose fswriter dies is all or nothing, and says that it does not know which', box =>
+  untilInterrupted(box, async () => {
+    const sandbox = await box.open()
+    const { draft } = await sandbox.run({ command: `seq ${MANY} | xargs touch` })
+    const died = new Promise(resolve => sandbox.on('role-died', resolve))
+    const killed = atFirstChange(box, () => box.kill('fswriter'))
+    const [ended] = await Promise.all([draft.commit().catch(error => error), killed, died])
+    if (ended instanceof Error)
+      assert.deepEqual([ended.code, /unknown/.test(ended.message)], ['role-died', true])
+    else assert.equal(box.names().length, MANY)
+    return sandbox
+  }),
+)
+
+boxed('open rolls back a commit that a crash interrupted', box =>
+  untilInterrupted(box, async () => {
+    const host = box.host(`await (await sandbox.run({ command: 'seq ${MANY} | xargs touch' })).draft.commit()
+      setInterval(() => {}, 1000)`)
+    await atFirstChange(box, () => {
+      // Stopped, it can neither recover by itself nor take its fswriter with it.
+      host.kill('SIGSTOP')
+      box.kill('fswriter')
+      host.kill('SIGKILL')
+    })
+    await until(() => !box.roles().length, 'every role to end')
+    return box.open()
+  }),
+)
 
 boxed('close kills the runs, waits for every role, and can be repeated', async box => {
   const sandbox = await box.open()

@@ -1,11 +1,15 @@
 // Runs the tests on the package as a user gets it: packed, and installed outside the checkout.
 // Usage: run.js [NAME]...   Root passes every permission check, so as root the tests run as `nobody`.
-const { execFileSync, spawnSync } = require('node:child_process')
+const { execFileSync, spawn } = require('node:child_process')
+const { once } = require('node:events')
 const fs = require('node:fs')
 const os = require('node:os')
 const path = require('node:path')
+const { text } = require('node:stream/consumers')
 
 const NOBODY = 65534
+// The tests spend much of their time waiting.
+const FILES_AT_ONCE = 3
 const root = path.resolve(__dirname, '../..')
 
 // Other people's programs that a test file drives the package with.
@@ -28,33 +32,40 @@ function install(app, names) {
   execFileSync('chmod', ['-R', 'a+rX', app])
 }
 
-function test(app, names) {
-  const all = fs.readdirSync(__dirname).filter(name => name.endsWith('.test.js'))
-  const files = (names.length ? names.map(name => `${name}.test.js`) : all).map(name => `tests/${name}`)
-  const identity = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {}
-  // One process for each file, since some tests count the children and descriptors of their own.
-  const failed = files.filter(file => {
-    const words = ['--expose-gc', '--test-reporter=tap', file]
-    const { status, stdout, error } = spawnSync(process.execPath, words, {
-      cwd: app,
-      stdio: ['ignore', 'pipe', 'inherit'],
-      encoding: 'utf8',
-      timeout: 30 * 60_000,
-      ...identity,
-    })
-    if (error) throw error
-    const counts = stdout.match(/^# (pass|fail|skipped) [1-9]\d*/gm) ?? []
-    console.log(status === 0 ? `${file}: ${counts.map(line => line.slice(2)).join(', ')}` : stdout)
-    return status !== 0
+/** Each file has a process of its own, since some tests count the children and descriptors of theirs. */
+async function passes(app, file) {
+  const child = spawn(process.execPath, ['--expose-gc', '--test-reporter=tap', file], {
+    cwd: app,
+    stdio: ['ignore', 'pipe', 'inherit'],
+    timeout: 30 * 60_000,
+    ...(process.getuid() === 0 && { uid: NOBODY, gid: NOBODY }),
   })
+  const [output, [status]] = await Promise.all([text(child.stdout), once(child, 'exit')])
+  const counts = output.match(/^# (pass|fail|skipped) [1-9]\d*/gm) ?? []
+  console.log(status === 0 ? `${file}: ${counts.map(line => line.slice(2)).join(', ')}` : output)
+  return status === 0
+}
+
+async function test(app, names) {
+  const all = fs.readdirSync(__dirname).filter(name => name.endsWith('.test.js'))
+  const waiting = (names.length ? names.map(name => `${name}.test.js`) : all).map(name => `tests/${name}`)
+  const failed = []
+  const work = async () => {
+    for (let file; (file = waiting.shift());) if (!(await passes(app, file))) failed.push(file)
+  }
+  await Promise.all(Array.from({ length: FILES_AT_ONCE }, work))
   if (failed.length) console.log(`failed: ${failed.join(' ')}`)
   return failed.length
 }
 
-const app = fs.mkdtempSync(path.join(os.tmpdir(), 'ysb-node-'))
-try {
-  install(app, process.argv.slice(2))
-  process.exitCode = test(app, process.argv.slice(2)) ? 1 : 0
-} finally {
-  fs.rmSync(app, { recursive: true, force: true })
+async function main(names) {
+  const app = fs.mkdtempSync(path.join(os.tmpdir(), 'ysb-node-'))
+  try {
+    install(app, names)
+    process.exitCode = (await test(app, names)) ? 1 : 0
+  } finally {
+    fs.rmSync(app, { recursive: true, force: true })
+  }
 }
+
+void main(process.argv.slice(2))
