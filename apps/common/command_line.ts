@@ -1,6 +1,9 @@
 // What the commands that come with the package share: their places, their help and their failures.
+import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { Sandbox, SandboxError, findPlaces } from 'ycode-sandbox'
+import { version } from '../../package.json'
+import { PolicyFile } from './policy_file'
 import { shown } from './text'
 
 export interface Program {
@@ -8,7 +11,7 @@ export interface Program {
   summary: string
   /** Its own options, each with the word for its value and a line of help. */
   options: Record<string, [value: string, help: string]>
-  start: (sandbox: Sandbox, given: Partial<Record<string, string>>) => Promise<void>
+  start: (sandbox: Sandbox, policy: PolicyFile, given: Partial<Record<string, string>>) => Promise<void>
 }
 
 const PLACES: Program['options'] = {
@@ -24,11 +27,16 @@ function help({ name, summary }: Program, options: Program['options']): string {
   return [`Usage: ${name} [OPTION]...`, '', summary, '', ...rows].join('\n')
 }
 
-function parse(names: string[]): { help?: boolean; given: Partial<Record<string, string>> } {
+function parse(names: string[]): {
+  help?: boolean
+  version?: boolean
+  given: Partial<Record<string, string>>
+} {
   const options = Object.fromEntries(names.map(name => [name, { type: 'string' } as const]))
   try {
-    const { help, ...given } = parseArgs({ options: { ...options, help: { type: 'boolean' } } }).values
-    return { help, given }
+    const flags = { help: { type: 'boolean', short: 'h' }, version: { type: 'boolean' } } as const
+    const { help, version, ...given } = parseArgs({ options: { ...options, ...flags } }).values
+    return { help, version, given }
   } catch (error) {
     throw new SandboxError('usage', (error as Error).message, { remedy: 'Add --help to see the usage.' })
   }
@@ -36,19 +44,24 @@ function parse(names: string[]): { help?: boolean; given: Partial<Record<string,
 
 async function start(program: Program): Promise<void> {
   const options = { ...program.options, ...PLACES }
-  const { help: wantsHelp, given } = parse(Object.keys(options))
+  const { help: wantsHelp, version: wantsVersion, given } = parse(Object.keys(options))
   if (wantsHelp) return console.log(help(program, options))
-  const { workspace, stateRoot } = await findPlaces({
+  if (wantsVersion) return console.log(`${program.name} ${version}`)
+  const { workspace, stateRoot, policyPlace } = await findPlaces({
     workspace: given.workspace,
     stateRoot: given['state-root'],
   })
   const sandbox = await Sandbox.open({ workspace, stateRoot, policy: given.policy })
   for (const signal of ['SIGINT', 'SIGTERM'] as const)
     process.once(signal, () => void sandbox.close().finally(() => process.exit(0)))
-  await program.start(sandbox, given).catch(async (error: unknown) => {
+  const policy = new PolicyFile(sandbox, resolve(given.policy ?? policyPlace), given.policy !== undefined)
+  try {
+    await policy.follow()
+    await program.start(sandbox, policy, given)
+  } catch (error) {
     await sandbox.close()
     throw error
-  })
+  }
 }
 
 export function runProgram(program: Program): void {

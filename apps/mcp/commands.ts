@@ -3,8 +3,9 @@ import { z } from 'zod'
 import { shown } from '../common/text'
 import { firstOf, headAndTail } from './bounds'
 import { changeLines, totals } from './changes'
-import { type Call, type Desk, reply } from './desk'
+import type { Desk } from './desk'
 import { denialLine } from './refusals'
+import { type Call, type Tool, reply, tool } from './tools'
 
 const STREAM_CHARACTERS = 16_000
 const PROGRESS_MS = 1000
@@ -47,29 +48,31 @@ function describe(run: RunResult): string {
   return parts.join('\n')
 }
 
-export function addCommandTool(desk: Desk): void {
-  desk.add('execute_command', {
-    description:
-      `Runs a ${process.platform === 'win32' ? 'cmd.exe' : '/bin/sh'} command line in your draft of the project. ` +
-      'Changes to project files last. Nothing else does: not background processes, /tmp, HOME or variables. ' +
-      'Stdin is empty, and of long output only the head and the tail come back.',
-    input: {
-      command: z.string().min(1),
-      cwd: z.string().optional().describe("A directory in the project; by default the project's root"),
-    },
-    annotations: { destructiveHint: false },
-    async serve({ command, cwd }, call) {
-      const { listen, stop } = reportProgress(call)
-      const options = {
-        command,
-        cwd,
-        signal: call.signal,
-        onStdout: listen,
-        onStderr: listen,
-        ...desk.into(call),
-      }
-      const run = await desk.inTurn(call, () => desk.sandbox.run(options)).finally(stop)
-      return reply(describe(run), run.exitCode !== 0)
-    },
-  })
+export function commandTools(desk: Desk): Tool[] {
+  return [
+    tool('execute_command', {
+      description:
+        `Runs a ${process.platform === 'win32' ? 'cmd.exe' : '/bin/sh'} command line in your draft of the project. ` +
+        'Changes to project files last. Nothing else does: not background processes, /tmp, HOME or variables. ' +
+        'Stdin is empty, and of long output only the head and the tail come back.',
+      input: {
+        command: z.string().min(1),
+        cwd: z.string().optional().describe("A directory in the project; by default the project's root"),
+      },
+      annotations: { destructiveHint: false },
+      async serve({ command, cwd }, call) {
+        const { listen, stop } = reportProgress(call)
+        const options = {
+          command,
+          cwd,
+          signal: call.signal,
+          onStdout: listen,
+          onStderr: listen,
+          ...desk.into(call),
+        }
+        const run = await desk.inTurn(call, () => desk.sandbox.run(options)).finally(stop)
+        return reply(describe(run), run.exitCode !== 0)
+      },
+    }),
+  ]
 }

@@ -8,13 +8,15 @@ const ONLY_THE_USER = 'Only the user can change that. Go on without it, or tell 
 const NEXT_STEPS: Partial<Record<ErrorCode, string>> = {
   hidden: `It is kept from you on purpose, in commands too. ${ONLY_THE_USER}`,
   limit: `That is a limit of the user's policy. Do less at once, or ask them to raise it.`,
+  policy: "The user's policy file is broken, and nothing works until they mend it. Tell them.",
   busy: 'The user or another agent is working in this draft. Try again in a moment.',
   ENOENT: 'Use list_directory to find the right path.',
   EISDIR: 'Use list_directory for a directory.',
   'no-match': 'Read the file again, and copy oldText from it exactly.',
   'several-matches': 'Add the lines around it to oldText, or set replaceAll.',
   held: 'The user has to approve those paths explicitly. Explain them and ask again, or use revert_paths on them.',
-  'stale-approval': 'The draft changed while the user was being asked. Call request_commit again.',
+  'stale-approval':
+    'The draft or the policy changed while the user was being asked. Call request_commit again.',
   'role-died': 'Check list_changes for what was kept, then try again.',
 }
 

@@ -1,13 +1,16 @@
 // The agent can look at its draft and ask. The answer comes from the client, never from a tool's arguments.
-import type { ElicitRequestFormParams } from '@modelcontextprotocol/sdk/types.js'
+import type { CallToolResult, ElicitRequestFormParams } from '@modelcontextprotocol/sdk/types.js'
 import { type Change, type Draft, SandboxError } from 'ycode-sandbox'
 import { z } from 'zod'
 import { shown } from '../common/text'
 import { firstOf, headAndTail } from './bounds'
 import { changeLines, totals } from './changes'
-import { type Call, type Desk, reply } from './desk'
+import type { Desk } from './desk'
+import { type Call, type Tool, reply, tool } from './tools'
 
 const NO_CHANGES = 'The draft has no changes.'
+const BARRED =
+  'The user was not asked, since their policy lets nobody commit these. Use revert_paths on them first.'
 const PATIENCE_MS = 24 * 3600 * 1000
 
 function quoted(word: string): string {
@@ -15,8 +18,9 @@ function quoted(word: string): string {
   return shown(process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`)
 }
 
-function places({ sandbox }: Desk): string {
-  return `--workspace ${quoted(sandbox.workspace)} --state-root ${quoted(sandbox.stateRoot)}`
+function places({ sandbox, policy }: Desk): string {
+  const where = `--workspace ${quoted(sandbox.workspace)} --state-root ${quoted(sandbox.stateRoot)}`
+  return policy.named ? `${where} --policy ${quoted(policy.path)}` : where
 }
 
 function howToReview(desk: Desk, { id, revision }: Draft): string {
@@ -59,12 +63,15 @@ async function afterConflict(draft: Draft): Promise<string> {
   return [`${start} These could not be merged:`, ...paths, next].join('\n')
 }
 
-async function requestCommit(desk: Desk, call: Call, summary?: string): Promise<ReturnType<typeof reply>> {
-  const { server } = desk.server
-  const draft = await desk.inTurn(call, () => desk.present())
-  if (!draft) return reply(NO_CHANGES)
+async function requestCommit(desk: Desk, call: Call, summary?: string): Promise<CallToolResult> {
+  const { server } = desk
+  const review = await desk.inTurn(call, () => desk.present())
+  if (!review) return reply(NO_CHANGES)
+  const { draft, changes } = review
+  const barred = changes.filter(change => change.hidden || change.denied)
+  if (barred.length) return reply([BARRED, ...changeLines(barred, 20)].join('\n'), true)
   if (!server.getClientCapabilities()?.elicitation?.form) return reply(howToReview(desk, draft))
-  const asked = question(desk, draft, await draft.changes(), summary)
+  const asked = question(desk, draft, changes, summary)
   const options = { signal: call.signal, timeout: PATIENCE_MS, relatedRequestId: call.requestId }
   const { action, content } = await server.elicitInput(asked, options)
   if (action !== 'accept' || content?.commit !== true)
@@ -72,6 +79,7 @@ async function requestCommit(desk: Desk, call: Call, summary?: string): Promise<
       'The user did not approve, and the draft is kept. Ask what they want changed before you ask again.',
     )
   return desk.inTurn(call, async () => {
+    await desk.policy.follow()
     try {
       const { transaction } = await draft.commit({ allowHeld: content.allowHeld === true })
       return reply(`Committed as transaction ${transaction}. The user can take it back with \`ysb undo\`.`)
@@ -82,38 +90,41 @@ async function requestCommit(desk: Desk, call: Call, summary?: string): Promise<
   })
 }
 
-export function addReviewTools(desk: Desk): void {
-  desk.add('list_changes', {
-    description: "Lists how your draft differs from the user's project.",
-    input: { diff: z.boolean().optional().describe('Also show the patch') },
-    annotations: { readOnlyHint: true, openWorldHint: false },
-    async serve({ diff }) {
-      const draft = await desk.present()
-      if (!draft) return NO_CHANGES
-      const changes = await draft.changes()
-      const patch = diff ? ['', headAndTail(await draft.diff({ briefBinary: true }), 48_000)] : []
-      return [totals(changes), ...changeLines(changes, 200), ...patch].join('\n')
-    },
-  })
-  desk.add('revert_paths', {
-    description:
-      "Drops your changes to these files or directories, so that you see the user's version again.",
-    input: { paths: z.array(z.string().min(1)).min(1) },
-    annotations: { openWorldHint: false },
-    serve: ({ paths }, call) =>
-      desk.inTurn(call, async () => {
-        const left = await (await desk.present())?.drop({ only: paths })
-        return left?.info.changes
-          ? `Reverted. The draft still has ${totals(await left.changes())}.`
-          : NO_CHANGES
-      }),
-  })
-  desk.add('request_commit', {
-    description: 'Asks the user to review your draft and apply it to their project. Only they can approve.',
-    input: {
-      summary: z.string().max(500).optional().describe('What you changed and why, in a sentence or two'),
-    },
-    annotations: { openWorldHint: false },
-    serve: ({ summary }, call) => requestCommit(desk, call, summary),
-  })
+export function reviewTools(desk: Desk): Tool[] {
+  return [
+    tool('list_changes', {
+      description: "Lists how your draft differs from the user's project.",
+      input: { diff: z.boolean().optional().describe('Also show the patch') },
+      annotations: { readOnlyHint: true, openWorldHint: false },
+      async serve({ diff }) {
+        const review = await desk.present()
+        if (!review) return NO_CHANGES
+        const { draft, changes } = review
+        const patch = diff ? ['', headAndTail(await draft.diff({ briefBinary: true }), 48_000)] : []
+        return [totals(changes), ...changeLines(changes, 200), ...patch].join('\n')
+      },
+    }),
+    tool('revert_paths', {
+      description:
+        "Drops your changes to these files or directories, so that you see the user's version again.",
+      input: { paths: z.array(z.string().min(1)).min(1) },
+      annotations: { openWorldHint: false },
+      serve: ({ paths }, call) =>
+        desk.inTurn(call, async () => {
+          const only = paths.map(path => desk.inProject(path))
+          const left = await (await desk.present())?.draft.drop({ only })
+          return left?.info.changes
+            ? `Reverted. The draft still has ${totals(await left.changes())}.`
+            : NO_CHANGES
+        }),
+    }),
+    tool('request_commit', {
+      description: 'Asks the user to review your draft and apply it to their project. Only they can approve.',
+      input: {
+        summary: z.string().max(500).optional().describe('What you changed and why, in a sentence or two'),
+      },
+      annotations: { openWorldHint: false },
+      serve: ({ summary }, call) => requestCommit(desk, call, summary),
+    }),
+  ]
 }

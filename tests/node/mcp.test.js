@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict')
 const { execFileSync, spawnSync } = require('node:child_process')
+const fs = require('node:fs')
 const path = require('node:path')
 const { MCP, connect } = require('./agent')
 const { YSB, boxed, processes, until } = require('./box')
@@ -49,6 +50,7 @@ boxed('a bad call is a tool error that says what to do, and the server goes on',
     ['execute_command', { command: 'cat .env' }, /Exit code 1[^]*No such file/],
     ['request_commit', { commit: true }, /commit/],
     ['read_file', { path: 7 }, /path/],
+    ['run_anything', {}, /no such tool.*execute_command/],
     ['read_file', { path: '.env' }, /hidden[^]*Only the user/],
     ['read_file', { path: '../home' }, /denied/],
     ['read_file', { path: `${box.workspace}-other/twice` }, /denied/],
@@ -77,6 +79,37 @@ boxed('all that comes back is bounded', async box => {
     assert(text.length < 70_000)
 })
 
+boxed('pages, encodings and images', async box => {
+  box.write('empty', '')
+  box.write('three', 'a\n\nc')
+  box.write('wide', `${'x'.repeat(40_000)}\n`.repeat(2) + 'short\n')
+  box.write('utf16', Buffer.from('\ufeff中\n', 'utf16le'))
+  box.write('pointer.png', 'version https://git-lfs.github.com/spec/v1\n')
+  box.write('picture', Buffer.from('GIF89a\x01\0\x01\0'))
+  const agent = await connect(box)
+  for (const [input, expected] of [
+    [{ path: 'empty' }, /^\[empty\]$/],
+    [{ path: 'three', offset: 2, limit: 1 }, /^\n\[lines 2 to 2 of 3; go on with offset 3\]$/],
+    [{ path: 'three', offset: 3 }, /^c$/],
+    [{ path: 'three', offset: 4 }, /ends at line 3/],
+    [{ path: 'wide' }, /^x+\n\[lines 1 to 1 of 3;/],
+    [{ path: 'utf16' }, /^中\n$/],
+    [{ path: 'pointer.png' }, /^version/],
+  ])
+    assert.match(await agent.does('read_file', input), expected)
+  const { content } = await agent.client.callTool({ name: 'read_file', arguments: { path: 'picture' } })
+  assert.equal(content[0].mimeType, 'image/gif')
+})
+
+boxed('a long message arrives whole, and one that is no request is passed over', async box => {
+  const agent = await connect(box)
+  await agent.client.transport.send(null)
+  await agent.client.transport.send({ jsonrpc: '2.0', id: 'x', method: 'tools/call', params: 7 })
+  await assert.rejects(agent.client.listPrompts(), { code: -32601 })
+  await agent.does('write_file', { path: 'big', content: '中\u2028'.repeat(2e6) })
+  assert.match(await agent.does('execute_command', { command: 'wc -c < big' }), /\n12000000$/)
+})
+
 boxed('a command reports progress, and can be cancelled', async box => {
   const agent = await connect(box)
   const cancel = new AbortController()
@@ -99,6 +132,26 @@ boxed('the policy holds, and the agent hears what would allow more', async box =
     await agent.fails('write_file', { path: 'a', content: 'x'.repeat(11) }),
     /fileBytes[^]*ask them/,
   )
+})
+
+boxed('an edit of the policy file holds from the next call, and voids an open question', async box => {
+  const file = box.path('../policy.json')
+  box.write('notes', 'private')
+  box.write(file, '{}')
+  const person = () => (box.write(file, '{"runtimes": []}'), YES)
+  const agent = await connect(box, { person, words: ['--policy', file] })
+  await agent.does('read_file', { path: 'notes' })
+  box.write(file, '{"filesystem": {"denyRead": ["notes"], "denyWrite": ["lock"]}}')
+  assert.match(await agent.fails('read_file', { path: 'notes' }), /hidden/)
+  await agent.does('execute_command', { command: 'test ! -e notes && touch a lock' })
+  assert.match(await agent.fails('request_commit'), /not asked.*revert_paths.*\ncreate lock \[denied\]/)
+  await agent.does('revert_paths', { paths: [box.path('lock')] })
+  assert.match(await agent.fails('request_commit'), /stale-approval/)
+  for (const spoil of [() => box.write(file, '{'), () => fs.rmSync(file)]) {
+    spoil()
+    assert.match(await agent.fails('read_file', { path: 'notes' }), /policy file is broken/)
+  }
+  assert.deepEqual(box.names(), ['notes'])
 })
 
 boxed('a client that cannot ask gets commands for the person, and they work', async box => {
