@@ -43,14 +43,17 @@ static size_t heading_size(sb_bytes text)
     return after.size && *after.data == '\n' ? text.size - after.size + 1 : at;
 }
 
+// A backslash joins the next line unless it is escaped itself, or in a comment.
 static size_t line_size(sb_bytes text)
 {
-    sb_bytes start = past_blanks(text);
-    bool comment = start.size && (*start.data == '#' || *start.data == ';');
+    bool quoted = false, comment = false, escaped = false;
     for (size_t at = 0; at < text.size; at++) {
-        size_t end = at - (at > 0 && text.data[at - 1] == '\r');
-        if (text.data[at] == '\n' && (comment || !(end > 0 && text.data[end - 1] == '\\')))
+        uint8_t byte = text.data[at];
+        if (byte == '\n' && !escaped)
             return at + 1;
+        quoted ^= byte == '"' && !escaped;
+        comment |= (byte == '#' || byte == ';') && !quoted && !escaped;
+        escaped = escaped ? byte == '\r' : byte == '\\' && !comment;
     }
     return text.size;
 }

@@ -26,6 +26,13 @@ Test(git_credentials, secret_settings_go_whole)
     expect("helper = \"!f() { echo password=x; }; f\"\n", "");
 }
 
+Test(git_credentials, a_last_backslash_that_joins_nothing_hides_no_setting)
+{
+    expect("[a]\n\tdir = C:\\\\\n\ttoken = x\n", "[a]\n\tdir = C:\\\\\n");
+    expect("[a]\r\n\tb = 1 # C:\\\r\n\ttoken = x\r\n", "[a]\r\n\tb = 1 # C:\\\r\n");
+    expect("[a]\n\ttoken = \"x#\\\r\ny\"\n\tb = 1\n", "[a]\n\tb = 1\n");
+}
+
 Test(git_credentials, an_ordinary_configuration_is_untouched)
 {
     expect("[remote \"origin\"]\n\turl = ssh://git@example.org/r\n\turl = git@example.org:r\n"
