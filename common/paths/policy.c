@@ -2,10 +2,8 @@
 
 #include "common/base/text.h"
 #include "common/net/endpoint.h"
-#include "common/os/names.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
-#include "common/paths/pattern.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -22,8 +20,8 @@ typedef struct setting {
     // Returns what the value has to be, or NULL if it was accepted.
     const char *(*read)(const parser *parser, const struct setting *setting, json_t *value);
     size_t offset;
-    size_t host_offset;   // where the entries go that name a host path; 0 drops them
     uint64_t least, most; // of a count; 0 is any above zero
+    void (*add_path)(sb_arena *arena, const sb_site *site, const char *entry, sb_policy *policy);
 } setting;
 
 #define AT(member) offsetof(sb_parsed_policy, member)
@@ -59,113 +57,10 @@ static const sb_bridge_limits bridge_defaults = {
     .reply_timeout_ms = 5000,
 };
 
-// As `~\sdk` and `C:\sdk` do on Windows.
-static bool names_host_path(sb_arena *arena, const char *entry)
-{
-    const char *start = os_path_from_user(arena, arena_format(arena, "%.3s", entry));
-    return text_starts_with(start, "~/") || (entry[0] && entry[1] == ':' && path_is_absolute(start));
-}
-
-// Where a backslash separates components, one that escapes nothing which a name can hold was meant so.
-static bool has_separating_backslash(sb_arena *arena, const char *entry)
-{
-    if (!os_name_flaw("\\", 1) || names_host_path(arena, entry))
-        return false;
-    for (const char *at = entry; (at = strchr(at, '\\')); at++)
-        if (!at[1] || !strchr("[]!# \xcc\xcd", at[1]))
-            return true;
-    return false;
-}
-
-static bool exists(const char *path)
-{
-    os_status status;
-    return path_is_absolute(path) && !os_status_at(OS_NONE, path, &status) && status.kind != OS_ABSENT;
-}
-
-static const char *host_path_of(sb_arena *arena, const sb_site *site, const char *entry)
-{
-    entry = names_host_path(arena, entry) ? os_path_from_user(arena, entry) : entry;
-    if (text_equal(entry, "~") || text_starts_with(entry, "~/"))
-        return path_tidy(arena, path_join(arena, site->home, entry + 1));
-    return path_is_absolute(entry) ? path_tidy(arena, entry) : NULL;
-}
-
-// NULL unless the host path lies in the workspace.
-static const char *part_in_workspace(sb_arena *arena, const sb_site *site, const char *host)
-{
-    return host && *site->workspace_path ? path_below(site->workspace_path, site_resolve(arena, host)) : NULL;
-}
-
-// `/x` is both a pattern anchored at the workspace and a host path. `~/x` is only the latter. A host
-// path that lies in the workspace stands for itself, as `app/[id]` may, and for what it matches as a pattern.
-static void add_entry(sb_arena *arena, const sb_site *site, const char *entry, bool exempts,
-                      sb_texts *patterns, sb_texts *hosts)
-{
-    const char *host = host_path_of(arena, site, entry), *inside = part_in_workspace(arena, site, host);
-    bool whole = text_equal(entry, ".") || text_equal(entry, "./");
-    if (!host || *entry == '/')
-        SB_PUSH(arena, patterns, whole ? "/*" : entry + (text_starts_with(entry, "./") ? 1 : 0));
-    if (host && !inside && hosts)
-        SB_PUSH(arena, hosts, host);
-    if (!inside)
-        return;
-    const char *itself = *inside ? pattern_of_path(arena, inside) : "/*";
-    SB_PUSH(arena, patterns, itself);
-    // Whoever exempts a file that is there means no other.
-    if (*inside && !text_equal(itself + 1, inside) && !(exempts && exists(host)))
-        SB_PUSH(arena, patterns, arena_format(arena, "/%s", inside));
-}
-
-void policy_allow_read(sb_arena *arena, const sb_site *site, const char *entry, sb_policy *policy)
-{
-    add_entry(arena, site, entry, true, &policy->exempt, &policy->host_exposed);
-    // Exposing the whole workspace must not lay its secrets open in passing.
-    if (policy->exempt.count && text_equal(policy->exempt.items[policy->exempt.count - 1], "/*"))
-        policy->exempt.count--;
-}
-
 static const char *as_text(const parser *in, json_t *value)
 {
     const char *text = json_string_value(value);
     return text && *text && strlen(text) <= ENTRY_MAX ? arena_text(in->arena, text) : NULL;
-}
-
-// U+0300 to U+036F. Text that came by way of macOS has them where names on Linux have one character.
-static bool has_separate_accent(const char *entry)
-{
-    for (const uint8_t *at = (const uint8_t *)entry; at[0] && at[1]; at++)
-        if (at[0] != '\\' && (at[1] == 0xcc || (at[1] == 0xcd && at[2] < 0xb0)))
-            return true;
-    return false;
-}
-
-// A pattern that silently matched nothing would leave open what its author believes to be closed.
-static const char *flaw_of(const parser *in, const char *entry)
-{
-    const char *host = host_path_of(in->arena, in->site, entry);
-    if (host && exists(host))
-        return NULL;
-    // The workspace's own path is no pattern.
-    const char *pattern = part_in_workspace(in->arena, in->site, host) ?: entry;
-    if (*entry == '~' && strpbrk(pattern, "*?["))
-        return arena_format(in->arena, "free of wildcards in entries that start with ~, unlike \"%s\"",
-                            entry);
-    if (has_separating_backslash(in->arena, entry))
-        return arena_format(in->arena, "patterns with / between directories, unlike \"%s\"", entry);
-    if (*entry == '#')
-        return arena_format(in->arena, "free of comments: \"%s\" needs a backslash before its #", entry);
-    if (has_separate_accent(pattern) && *entry != '~')
-        return arena_format(in->arena,
-                            "free of accents that are separate characters: type \"%s\" again, or if the name "
-                            "is stored that way put a backslash before each accent",
-                            entry);
-    if (names_host_path(in->arena, entry) || pattern_is_well_formed(pattern))
-        return NULL;
-    return arena_format(in->arena,
-                        "well-formed patterns: \"%s\" has an open [, an unknown [:class:] or a backslash at "
-                        "its end, or is blank",
-                        entry);
 }
 
 static const char *read_paths(const parser *in, const setting *self, json_t *value)
@@ -174,14 +69,10 @@ static const char *read_paths(const parser *in, const setting *self, json_t *val
         const char *entry = as_text(in, json_array_get(value, i));
         if (!entry)
             return "a list of paths or patterns, none of them empty";
-        const char *flaw = flaw_of(in, entry);
+        const char *flaw = policy_path_flaw(in->arena, in->site, entry);
         if (flaw)
             return flaw;
-        if (self->offset == AT(stored.exempt))
-            policy_allow_read(in->arena, in->site, entry, &in->policy->stored);
-        else
-            add_entry(in->arena, in->site, entry, false, MEMBER(in, sb_texts, self->offset),
-                      self->host_offset ? MEMBER(in, sb_texts, self->host_offset) : NULL);
+        self->add_path(in->arena, in->site, entry, &in->policy->stored);
     }
     return json_is_array(value) ? NULL : "a list of paths or patterns";
 }
@@ -295,42 +186,42 @@ static const char *read_schema(const parser *in, const setting *self, json_t *va
 
 // docs/policy.schema.json has the same keys.
 static const setting settings[] = {
-    {"$schema", read_schema, 0, 0},
-    {"preset", read_preset, 0, 0},
-    {"filesystem.denyRead", read_paths, AT(stored.hidden), AT(stored.host_hidden)},
-    {"filesystem.allowRead", read_paths, AT(stored.exempt), 0},
-    {"filesystem.denyWrite", read_paths, AT(stored.denied), 0},
-    {"network.allowedDomains", read_hosts, AT(network.rules.allowed), 0},
-    {"network.deniedDomains", read_hosts, AT(network.rules.denied), 0},
-    {"runtimes", read_runtimes, AT(runtimes), 0},
-    {"devices", read_devices, AT(devices), 0},
-    {"env.pass", read_names, AT(environment), 0},
-    {"env.set", read_variables, AT(environment), 0},
-    {"limits.timeoutMs", read_count, AT(stored.timeout_ms), 0},
-    {"limits.processes", read_count, AT(stored.processes), 0},
-    {"limits.memoryBytes", read_count, AT(memory_bytes), 0},
-    {"limits.outputBytes", read_count, AT(output_bytes), 0, 1, SB_OUTPUT_MAX},
-    {"limits.draftEntries", read_count, AT(stored.draft_entries), 0},
-    {"limits.draftBytes", read_count, AT(stored.draft_bytes), 0},
-    {"limits.fileBytes", read_count, AT(stored.file_bytes), 0},
-    {"limits.bridgeRequestBytes", read_count, AT(bridge.request_bytes), 0, 512, SB_ARGUMENT_MAX},
-    {"limits.bridgeReplyBytes", read_count, AT(bridge.reply_bytes), 0, 8192, SB_OUTPUT_MAX},
-    {"limits.bridgeChunkBytes", read_count, AT(bridge.chunk_bytes), 0, 1, SB_OUTPUT_MAX},
-    {"limits.bridgeConcurrent", read_count, AT(bridge.concurrent), 0, 1, BRIDGE_CONCURRENT_MAX},
-    {"limits.bridgeRequests", read_count, AT(bridge.requests), 0},
-    {"limits.bridgeClientQueue", read_count, AT(bridge.client_queue), 0},
-    {"limits.bridgeFileBytes", read_count, AT(bridge.file_bytes), 0},
-    {"limits.bridgeSnapshots", read_count, AT(bridge.snapshots), 0},
-    {"limits.bridgeSnapshotBytes", read_count, AT(bridge.snapshot_bytes), 0},
-    {"limits.bridgeSnapshotIdleMs", read_count, AT(bridge.snapshot_idle_ms), 0, 1, INT32_MAX},
-    {"limits.bridgeDirectoryEntries", read_count, AT(bridge.directory_entries), 0},
-    {"limits.bridgeReadTimeoutMs", read_count, AT(bridge.read_timeout_ms), 0, 1, INT32_MAX},
-    {"limits.bridgeReplyTimeoutMs", read_count, AT(bridge.reply_timeout_ms), 0, 1, INT32_MAX},
-    {"limits.networkConcurrent", read_count, AT(network.concurrent), 0, 1, NETWORK_CONCURRENT_MAX},
-    {"limits.networkConnections", read_count, AT(network.connections), 0},
-    {"limits.networkTimeoutMs", read_count, AT(network.timeout_ms), 0, 1, INT32_MAX},
-    {"history.days", read_count, AT(stored.history_days), 0},
-    {"history.bytes", read_count, AT(stored.history_bytes), 0},
+    {"$schema", read_schema},
+    {"preset", read_preset},
+    {"filesystem.denyRead", read_paths, .add_path = policy_deny_read},
+    {"filesystem.allowRead", read_paths, .add_path = policy_allow_read},
+    {"filesystem.denyWrite", read_paths, .add_path = policy_deny_write},
+    {"network.allowedDomains", read_hosts, AT(network.rules.allowed)},
+    {"network.deniedDomains", read_hosts, AT(network.rules.denied)},
+    {"runtimes", read_runtimes, AT(runtimes)},
+    {"devices", read_devices, AT(devices)},
+    {"env.pass", read_names, AT(environment)},
+    {"env.set", read_variables, AT(environment)},
+    {"limits.timeoutMs", read_count, AT(stored.timeout_ms)},
+    {"limits.processes", read_count, AT(stored.processes)},
+    {"limits.memoryBytes", read_count, AT(memory_bytes)},
+    {"limits.outputBytes", read_count, AT(output_bytes), 1, SB_OUTPUT_MAX},
+    {"limits.draftEntries", read_count, AT(stored.draft_entries)},
+    {"limits.draftBytes", read_count, AT(stored.draft_bytes)},
+    {"limits.fileBytes", read_count, AT(stored.file_bytes)},
+    {"limits.bridgeRequestBytes", read_count, AT(bridge.request_bytes), 512, SB_ARGUMENT_MAX},
+    {"limits.bridgeReplyBytes", read_count, AT(bridge.reply_bytes), 8192, SB_OUTPUT_MAX},
+    {"limits.bridgeChunkBytes", read_count, AT(bridge.chunk_bytes), 1, SB_OUTPUT_MAX},
+    {"limits.bridgeConcurrent", read_count, AT(bridge.concurrent), 1, BRIDGE_CONCURRENT_MAX},
+    {"limits.bridgeRequests", read_count, AT(bridge.requests)},
+    {"limits.bridgeClientQueue", read_count, AT(bridge.client_queue)},
+    {"limits.bridgeFileBytes", read_count, AT(bridge.file_bytes)},
+    {"limits.bridgeSnapshots", read_count, AT(bridge.snapshots)},
+    {"limits.bridgeSnapshotBytes", read_count, AT(bridge.snapshot_bytes)},
+    {"limits.bridgeSnapshotIdleMs", read_count, AT(bridge.snapshot_idle_ms), 1, INT32_MAX},
+    {"limits.bridgeDirectoryEntries", read_count, AT(bridge.directory_entries)},
+    {"limits.bridgeReadTimeoutMs", read_count, AT(bridge.read_timeout_ms), 1, INT32_MAX},
+    {"limits.bridgeReplyTimeoutMs", read_count, AT(bridge.reply_timeout_ms), 1, INT32_MAX},
+    {"limits.networkConcurrent", read_count, AT(network.concurrent), 1, NETWORK_CONCURRENT_MAX},
+    {"limits.networkConnections", read_count, AT(network.connections)},
+    {"limits.networkTimeoutMs", read_count, AT(network.timeout_ms), 1, INT32_MAX},
+    {"history.days", read_count, AT(stored.history_days)},
+    {"history.bytes", read_count, AT(stored.history_bytes)},
 };
 
 // A group's keys stand together in the table.

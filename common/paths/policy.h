@@ -1,7 +1,7 @@
 // The policy file, parsed here and nowhere else.
 #pragma once
 
-#include "common/store/site.h"
+#include "common/paths/policy_paths.h"
 #include "common/wire/messages.h"
 
 // The environment stays out of sb_policy, which is stored with each draft: values may be secrets.
@@ -20,7 +20,5 @@ typedef struct {
 // SB_POLICY names the line, or the key that is unknown or has a bad value.
 SB_RESULT policy_parse(sb_arena *arena, const sb_site *site, const sb_policy_source *source,
                        sb_parsed_policy *policy);
-// Adds one entry of filesystem.allowRead.
-void policy_allow_read(sb_arena *arena, const sb_site *site, const char *entry, sb_policy *policy);
 // `outcome` says what became of the run.
 sb_denial policy_limit_passed(sb_arena *arena, const char *outcome, const char *key, uint64_t limit);

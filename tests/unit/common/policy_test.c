@@ -131,6 +131,23 @@ Test(policy, every_spelling_of_the_workspace_denies_all_of_it)
     }
 }
 
+Test(policy, a_directory_above_the_workspace_denies_all_of_it)
+{
+    ASSERT_OK(parse("{'filesystem': {'denyWrite': ['~']}}"));
+    cr_expect(judge("a/b") & RULE_DENIED);
+    ASSERT_OK(parse("{'filesystem': {'denyWrite': ['~/pro', '~/other']}}"));
+    cr_expect_not(judge("a/b") & RULE_DENIED);
+}
+
+Test(policy, a_pattern_that_no_path_can_match_is_refused)
+{
+    const char *idle[] = {"..", "../a", "a/../b", "a/./b", "a/.", "a//b", ".//a", "././a", "!./a"};
+    for (size_t i = 0; i < SB_COUNT(idle); i++)
+        REFUSED("doubled slash",
+                arena_format(&fixture_arena, "{'filesystem': {'denyRead': ['%s']}}", idle[i]));
+    ASSERT_OK(parse("{'filesystem': {'denyRead': ['./a/', '!/b', '..c', 'd/.../e', '~/f/../g']}}"));
+}
+
 Test(policy, no_spelling_of_the_workspace_exposes_its_secrets)
 {
     for (size_t i = 0; i < SB_COUNT(whole_workspace); i++) {
