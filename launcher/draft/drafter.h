@@ -29,9 +29,11 @@ typedef struct open_run {
     bool git_root_is_aside;
     run_guard guard;
     bool needs_copy;
-    sb_copy *copy;   // its view, unless that is an overlay
-    sb_bytes view;   // if it was planned ahead, and has no command yet: its key
-    os_file written; // by a file tool
+    sb_copy *copy; // its view, unless that is an overlay
+    enum { STAGE_RUNNING, STAGE_AHEAD, STAGE_FINISHED } stage;
+    sb_bytes view;             // its key, if the view was or is to be built ahead
+    workspace_edition edition; // what its view remembers; zeros if nothing, or nothing that is known
+    os_file written;           // by a file tool
     bool over;
 } open_run;
 

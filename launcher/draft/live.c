@@ -87,6 +87,7 @@ static void hear(void *context, int number, const char *name, os_report report)
     if (report == OS_REPORTS_LOST)
         name_filter_add_all(&live->reported);
     name_filter_add(&live->reported, name);
+    heard_add(&live->heard, number, name);
     live->stale = true;
     live->settled = false;
     live->lost |= report == OS_REPORTS_LOST;
@@ -150,8 +151,15 @@ static void drop_departed_watches(sb_live *live, const sb_survey *now)
     buffer_resize(&live->marks, 0);
 }
 
+static bool is_kept_fresh(const sb_live *live)
+{
+    return live->watching && !live->incomplete && live->survey.same_clock;
+}
+
 static void adopt(sb_live *live, sb_survey *now)
 {
+    live->changes += !is_kept_fresh(live) || !heard_only_in_passing(&live->heard, &live->survey, now);
+    live->heard.count = 0;
     survey_release(&live->survey);
     live->survey = *now;
     *now = (sb_survey){0};
@@ -174,6 +182,7 @@ static SB_RESULT walk_again(sb_live *live, int64_t stamp, os_handle interruption
     int64_t began = os_elapsed();
     find_quiet_directories(live);
     SB_TRY(survey_renew(&now, &live->survey, live->site, &live->rules, &hook, stamp));
+    live->changes += live->incomplete;
     drop_departed_watches(live, &now);
     adopt(live, &now);
     live->walked = stamp;
@@ -239,6 +248,13 @@ sb_error live_baseline(sb_live *live, bool lasting, sb_survey *survey)
     stand_ins_choose(&live->survey, live->site, &live->rules);
     *survey = survey_share(&live->survey);
     return SB_OK;
+}
+
+workspace_edition live_edition(const sb_live *live)
+{
+    return is_kept_fresh(live) ? (workspace_edition){(live->identity + live->generation) << 1 | 1,
+                                                     (live->identity + live->changes) << 1 | 1}
+                               : (workspace_edition){0};
 }
 
 sb_error live_attend(sb_live *live, os_handle interruption)

@@ -2,7 +2,14 @@
 // starts from a copy, and the guard holds that copy against the present one.
 #pragma once
 
-#include "launcher/draft/survey.h"
+#include "launcher/draft/heard_names.h"
+
+// Each stays the same for as long as the workspace does. Both are 0 unless the kernel keeps all of the
+// survey fresh.
+typedef struct {
+    uint64_t exact;
+    uint64_t net; // also across files that came and went
+} workspace_edition;
 
 typedef struct sb_live {
     struct sb_live *next;
@@ -18,11 +25,13 @@ typedef struct sb_live {
 
     sb_survey survey;
     uint64_t generation; // counts the walks
+    uint64_t changes;    // counts those that found more than passing files
     int64_t walked;      // a stamp from before the last one
     os_file stamp;
     os_handle watch;
     sb_buffer marks; // a byte for each watch's number
     name_filter reported;
+    heard_names heard;
     bool watching;   // every directory has been given to the watch once
     bool incomplete; // some could not be, so silence proves nothing
     bool lost;       // reports were, so any directory may have changed
@@ -42,6 +51,7 @@ void live_know_mounts(sb_live *live, unsigned mounts, bool mixed_clocks);
 // The workspace as it is now, with a start for a run. Watches cost more than a short run, so only
 // `lasting` sets them up at once.
 SB_RESULT live_baseline(sb_live *live, bool lasting, sb_survey *survey);
+workspace_edition live_edition(const sb_live *live);
 // Takes in the reports, and walks again if `look_at` has come. SB_BUSY if that was broken off because
 // `interruption` became readable.
 SB_RESULT live_attend(sb_live *live, os_handle interruption);

@@ -13,6 +13,7 @@
 #include "launcher/draft/named/named.h"
 #include "launcher/draft/network_plan.h"
 #include "launcher/draft/seal.h"
+#include "launcher/draft/spares.h"
 #include "launcher/draft/toolchains.h"
 #include "launcher/draft/view_key.h"
 #include "launcher/draft/views.h"
@@ -131,15 +132,6 @@ sb_error run_without_command(sb_drafter *drafter, const sb_plan_view *request, o
     return open_draft(drafter, *run);
 }
 
-static void take_over(open_run *run, open_run *spare)
-{
-    run->draft.id = run->draft.header.info.id = arena_text(&run->arena, spare->draft.id);
-    run->draft.header.info.run_id = arena_text(&run->arena, spare->draft.header.info.run_id);
-    run->draft.shelf = os_take(&spare->draft.shelf);
-    run->draft.dir = os_take(&spare->draft.dir);
-    run->guard.vouched = os_take(&spare->guard.vouched);
-}
-
 static sb_texts environment_of(sb_arena *arena, const sb_site *site, const sb_plan_view *request,
                                const sb_parsed_policy *policy, const char *directory,
                                const git_repository *git)
@@ -205,10 +197,7 @@ sb_error drafter_plan_view(const sb_call *call)
 {
     sb_drafter *drafter = call->role;
     const sb_plan_view *request = call->request;
-    open_run *spare = request->spare ? run_find(drafter, request->spare) : NULL;
-    spare = spare && spare->view.size ? spare : NULL;
-    if (spare)
-        spare->over = true;
+    open_run *spare = spare_claim(drafter, request);
     open_run *run = add_run(drafter);
     sb_parsed_policy policy;
     SB_TRY(begin_run(drafter, run, request, &policy));
@@ -218,20 +207,21 @@ sb_error drafter_plan_view(const sb_call *call)
     if (request->draft && !run->needs_copy)
         named_describe(call->arena, drafter, request->draft, &plan);
     SB_TRY(view_furnish(drafter, run, spare, run->needs_copy ? named_base(run) : (copy_base){0}, &plan));
-    sb_bytes key = spare || request->ahead ? view_key(&run->arena, &drafter->site, &plan) : (sb_bytes){0};
-    if (spare && bytes_equal(key, spare->view))
-        take_over(run, spare);
+    if (spare || request->ahead)
+        run->view = view_key(&run->arena, &drafter->site, &plan);
+    if (spare_take_over(run, spare))
+        plan.inherits = request->ahead;
     else
         SB_TRY(open_draft(drafter, run));
     plan.run_id = run->draft.header.info.run_id;
     plan.draft = run->draft.id;
     SB_TRY(bridge_plan(request, &policy, &plan));
-    if (request->ahead)
-        run->view = key;
-    else
+    if (request->ahead) {
+        run->stage = STAGE_AHEAD;
+    } else {
         guard_begin(&run->guard, run->live);
-    if (!request->ahead)
         indexes_hold(&run->arena, &run->survey, &drafter->site, &run->indexes);
+    }
     run->over = false;
     return SB_SEND(call->peer, &plan);
 }
@@ -257,21 +247,9 @@ static SB_RESULT seal_named(const sb_call *call, open_run *run, const sb_run_res
     return error;
 }
 
-sb_error drafter_seal(const sb_call *call)
+static SB_RESULT seal_unnamed(const sb_call *call, open_run *run, const sb_run_result *result)
 {
     sb_drafter *drafter = call->role;
-    const sb_run_result *result = &((const sb_seal_draft *)call->request)->result;
-    open_run *run = run_find(drafter, result->run_id);
-    if (!run)
-        return error_new(SB_NO_DRAFT, "run \"%s\" has no draft to seal", result->run_id);
-    run->over = true;
-    run->draft.header.info.exit_code = result->exit_code;
-    SB_EACH(note, result->notes)
-        SB_PUSH(&run->arena, &run->draft.header.info.notes, arena_text(&run->arena, *note));
-    guard_end(&run->guard);
-    os_close(&run->written);
-    if (run->named)
-        return seal_named(call, run, result);
     sb_error error = view_collect(run, result);
     if (!error)
         error = seal(&drafter->site, run);
@@ -289,6 +267,28 @@ sb_error drafter_seal(const sb_call *call)
     error = drafter_send_changes(call, &run->draft);
     draft_close(&run->draft);
     return error;
+}
+
+sb_error drafter_seal(const sb_call *call)
+{
+    const sb_seal_draft *request = call->request;
+    const sb_run_result *result = &request->result;
+    open_run *run = run_find(call->role, result->run_id);
+    if (!run || run->stage == STAGE_FINISHED)
+        return error_new(SB_NO_DRAFT, "run \"%s\" has no draft to seal", result->run_id);
+    run->over = true;
+    run->draft.header.info.exit_code = result->exit_code;
+    SB_EACH(note, result->notes)
+        SB_PUSH(&run->arena, &run->draft.header.info.notes, arena_text(&run->arena, *note));
+    bool remains = request->keep_view && result->left_view && spare_can_remain(run);
+    run->guard.active = false;
+    if (!remains)
+        guard_end(&run->guard);
+    os_close(&run->written);
+    SB_TRY(run->named ? seal_named(call, run, result) : seal_unnamed(call, run, result));
+    run->stage = STAGE_FINISHED;
+    run->over = !remains;
+    return SB_OK;
 }
 
 sb_error drafter_abandon(const sb_call *call)
@@ -320,7 +320,7 @@ void drafter_tidy(sb_drafter *drafter, bool leaving)
         guard_end(&run->guard);
         os_close(&run->written);
         if (run->draft.dir != OS_NONE)
-            abandon(&run->draft, !run->over && !run->view.size);
+            abandon(&run->draft, !run->over && run->stage == STAGE_RUNNING);
         copy_release(&drafter->copies, &run->copy);
         named_end(run);
         *link = run->next;

@@ -10,14 +10,11 @@ sb_error view_choose(sb_drafter *drafter, open_run *run)
     return SB_OK;
 }
 
-// Only a survey that the kernel keeps fresh has one.
 static uint64_t edition_of(const open_run *run, copy_base base)
 {
-    const sb_live *live = run->live;
-    if (!live->watching || live->incomplete || !live->survey.same_clock || base.changes.count)
-        return 0;
+    uint64_t edition = base.changes.count ? 0 : live_edition(run->live).exact;
     sb_bytes stand_ins = run->survey.stand_in_block;
-    return XXH3_64bits_withSeed(stand_ins.data, stand_ins.size, live->identity + live->generation) | 1;
+    return edition ? XXH3_64bits_withSeed(stand_ins.data, stand_ins.size, edition) | 1 : 0;
 }
 
 sb_error view_furnish(sb_drafter *drafter, open_run *run, open_run *spare, copy_base base, sb_view_plan *plan)

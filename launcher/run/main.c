@@ -13,6 +13,7 @@ static const sb_route routes[] = {
     {cancel_run_schema, run_ignore_late, .unanswered = true},
     {resize_run_schema, run_ignore_late, .unanswered = true},
     {release_schema, run_release, .unanswered = true},
+    {pass_view_schema, run_pass_view, .unanswered = true},
     {0},
 };
 
@@ -43,7 +44,7 @@ static int serve_turn(void)
     host.shared = launcher.repeats;
     int code = serve(&host, routes, &launcher, set_up(&launcher));
     if (launcher.released)
-        turn_pass();
+        turn_pass(launcher.passes_view);
     if (launcher.sandbox)
         sandbox_end(launcher.sandbox);
     return code;

@@ -102,6 +102,13 @@ sb_error run_release(const sb_call *call)
     return error_new(SB_CLOSED, "the turn is over");
 }
 
+sb_error run_pass_view(const sb_call *call)
+{
+    sb_launcher *launcher = call->role;
+    launcher->passes_view = true;
+    return run_release(call);
+}
+
 sb_error run_ignore_late(const sb_call *call)
 {
     (void)call;

@@ -13,6 +13,7 @@ typedef struct {
     bool repeats;
     bool used;
     bool released;
+    bool passes_view;
     const char *prepared; // the run that the view was built ahead for
     bool unprepared;      // that failed; a fresh attempt will say why
     sb_framed framed;
@@ -24,6 +25,8 @@ typedef struct {
 SB_RESULT run_prepare(const sb_call *call);
 // Ends a repeating launcher's turn, whether it had a run or not.
 SB_RESULT run_release(const sb_call *call);
+// The same, and the next turn may inherit its overlay.
+SB_RESULT run_pass_view(const sb_call *call);
 SB_RESULT run_serve(const sb_call *call);
 // A cancel or a resize may cross with the result.
 SB_RESULT run_ignore_late(const sb_call *call);

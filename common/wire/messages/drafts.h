@@ -20,8 +20,10 @@ extern const char *const op_names[], *const cause_names[];
     F(TEXTS, only, SB_PATH_MAX) \
     F(TEXTS, except, SB_PATH_MAX)
 
+// `keep_view`: if the run changed nothing, it stays as a `spare` for the next plan that is made ahead.
 #define SEAL_DRAFT(F) \
-    F(STRUCT, result, run_result)
+    F(STRUCT, result, run_result) \
+    F(BOOL, keep_view, )
 
 // `stored_bytes`: of a named draft's files, with those that only its checkpoints need.
 #define DRAFT_INFO(F) \

@@ -9,7 +9,8 @@ extern const char *const verdict_names[];
 // clang-format off
 
 // `ahead`: there is no command yet, and the view is to be built before it comes. `spare`: the run_id of
-// such a plan, which this one takes over if the view would still be the same, and else ends.
+// such a plan, which this one takes over if the view would still be the same, and else ends. With `ahead`,
+// it is that of a run that was sealed with `keep_view`.
 #define PLAN_VIEW(F) \
     F(STRUCT, policy, policy_source) \
     F(STRUCT, owner, owner) \
@@ -36,6 +37,7 @@ extern const char *const verdict_names[];
     F(TEXT, draft, SB_WORDS_MAX) \
     F(BOOL, throwaway, )
 
+// `inherits`: its overlay is the one that the launcher's last turn left.
 #define VIEW_PLAN(F) \
     F(TEXT, run_id, SB_ID_MAX) \
     F(TEXT, draft, SB_ID_MAX) \
@@ -75,7 +77,11 @@ extern const char *const verdict_names[];
     F(UINT, rows, UINT16_MAX) \
     F(UINT, columns, UINT16_MAX) \
     F(TEXT, base, SB_ID_MAX) \
-    F(TEXT, base_identity, SB_ID_MAX)
+    F(TEXT, base_identity, SB_ID_MAX) \
+    F(BOOL, inherits, )
+
+#define KEPT_VIEW(F) \
+    F(TEXT, draft, SB_ID_MAX)
 
 #define PREPARE_VIEW(F) \
     F(STRUCT, plan, view_plan)
@@ -118,6 +124,7 @@ extern const char *const verdict_names[];
     F(TEXT, remedy, SB_WORDS_MAX)
 
 // `stopped`: the sandbox ended it, for a limit or a secret.
+// `left_view`: the launcher could hand its overlay on.
 // `exit_code` is what a shell would report. `problem` says why the command could not be executed.
 #define RUN_RESULT(F) \
     F(TEXT, run_id, SB_ID_MAX) \
@@ -129,6 +136,7 @@ extern const char *const verdict_names[];
     F(TEXT, problem, SB_WORDS_MAX) \
     F(UINT, duration_ms, SB_ANY) \
     F(BOOL, audit_failed, ) \
+    F(BOOL, left_view, ) \
     F(TEXTS, notes, SB_WORDS_MAX) \
     F(STRUCT, output, kept_output) \
     F(STRUCT, errors, kept_output) \
@@ -171,6 +179,8 @@ extern const char *const verdict_names[];
     M(plan_view, PLAN_VIEW) \
     M(view_plan, VIEW_PLAN) \
     M(prepare_view, PREPARE_VIEW) \
+    M(pass_view, NO_FIELDS) \
+    M(kept_view, KEPT_VIEW) \
     M(run_input, RUN_INPUT) \
     M(run_output, RUN_OUTPUT) \
     M(cancel_run, CANCEL_RUN) \

@@ -4,12 +4,16 @@ import type { Socket } from 'node:net'
 import { ignore } from '../errors'
 import { TO_EGRESS } from '../roles/crew'
 import type { Role } from '../roles/role'
-import { encode, encodeAround, frameNamed } from '../wire/codec'
+import { encode, encodeAround, frameNamed, one } from '../wire/codec'
+import type { Received, Sent } from '../wire/messages'
 
 const INPUT_STREAM = 5
 const RELEASE = encode('release', {})
+const PASS_VIEW = encode('pass_view', {})
+// A shorter run looked up too few names to pay for a view that proves stale.
+const WORTH_KEEPING_MS = 8
 
-/** A view that the drafter has planned, and that no command has yet run in. */
+/** A run without a command, which the drafter holds a draft for. */
 interface Spare {
   drafter: Role
   runId: string
@@ -23,6 +27,10 @@ export function abandon(drafter: Role, runId: string): Promise<unknown> {
 export class Lane {
   readonly input: Socket
   private spare: Spare | undefined
+  /** The last run, if the next may inherit its view. */
+  private finished: Spare | undefined
+  /** Its view has served earlier runs, and still knows the names that they looked up. */
+  warm = false
   /** What it holds is of no use to the next run: the sandbox of one that is over, or the beginnings of one,
    * made from the host's mounts as they were some time ago. */
   spent = false
@@ -38,6 +46,7 @@ export class Lane {
       this.input.destroy()
       await this.preparing
       this.dropSpare()
+      this.dropFinished()
     })
   }
 
@@ -45,15 +54,24 @@ export class Lane {
     return this.spare !== undefined || this.preparing !== undefined
   }
 
-  /** `request` is a `plan_view` with `ahead`. If that fails, so will the next run, which can say why. */
-  prepare(drafter: Role, request: Buffer): void {
-    this.release()
+  /** Whether the drafter should keep this run's view, in case it changed nothing. */
+  keepsView(drafter: Role, { runId, leftView, durationMs }: Received['run_result']): boolean {
+    if (leftView && (this.warm || durationMs >= WORTH_KEEPING_MS)) this.finished = { drafter, runId }
+    return this.finished !== undefined
+  }
+
+  /** Plans a view like that of `request`. If that fails, so will the next run, which can say why. */
+  prepare(drafter: Role, request: Sent['plan_view']): void {
+    const spare = this.finished?.drafter === drafter ? this.finished.runId : undefined
+    if (spare) this.finished = undefined
+    this.release(spare ? PASS_VIEW : RELEASE)
     this.preparing = drafter
-      .relay(request)
+      .relay(encode('plan_view', { ...request, argv: [], spare, ahead: true }))
       .then(reply => {
         const plan = frameNamed(reply, 'view_plan')
         this.launcher.tell(encodeAround('prepare_view', plan))
         this.spare = { drafter, runId: plan.text('run_id') }
+        this.warm = spare !== undefined && one([plan], 'view_plan').inherits
       })
       .catch(() => void (this.spent = true))
       .finally(() => (this.preparing = undefined))
@@ -74,10 +92,16 @@ export class Lane {
     this.spare = undefined
   }
 
+  private dropFinished(): void {
+    if (this.finished) void abandon(this.finished.drafter, this.finished.runId)
+    this.finished = undefined
+  }
+
   /** Ends the sandbox that it holds, used or not. */
-  release(): void {
-    this.spent = false
-    this.launcher.tell(RELEASE)
+  release(how = RELEASE): void {
+    this.spent = this.warm = false
+    this.launcher.tell(how)
+    this.dropFinished()
   }
 
   retire(): void {

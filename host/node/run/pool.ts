@@ -1,13 +1,14 @@
 import { ignore } from '../errors'
 import type { Role } from '../roles/role'
 import type { Session } from '../session'
-import { encode } from '../wire/codec'
 import type { Sent } from '../wire/messages'
 import { Lane } from './lane'
 
 // With two, one builds its sandbox while the other runs.
 const LANES_KEPT = 2
 const TRIM_AFTER_MS = 3000
+// A warm view holds on to the files that it has seen, and to their space if they are deleted.
+const COOL_AFTER_MS = 120_000
 
 interface Waiter {
   resolve: (lane: Lane) => void
@@ -25,13 +26,15 @@ export class Pool {
   private refilling = false
   private next: { drafter: Role; request: Sent['plan_view'] } | undefined
   private trimmer: NodeJS.Timeout | undefined
+  private cooler: NodeJS.Timeout | undefined
 
   constructor(private readonly session: Session) {}
 
   /** `wantsSpare`: whether the run could use a sandbox that was built ahead. */
   take(wantsSpare: boolean): Lane | Promise<Lane> {
     this.idle = this.idle.filter(lane => lane.launcher.usable)
-    const best = this.idle.findIndex(lane => lane.prepared === wantsSpare)
+    const warm = wantsSpare ? this.idle.findIndex(lane => lane.warm && lane.prepared) : -1
+    const best = warm < 0 ? this.idle.findIndex(lane => lane.prepared === wantsSpare) : warm
     const [lane] = this.idle.splice(Math.max(best, 0), 1)
     if (lane) {
       lane.spent = !lane.prepared
@@ -86,6 +89,7 @@ export class Pool {
 
   private refill(): void {
     this.refilling = false
+    this.cooler = this.cooler?.refresh() ?? setTimeout(() => this.cool(), COOL_AFTER_MS).unref()
     this.prepareLanes()
     for (const lane of this.idle) if (lane.spent) lane.release()
   }
@@ -94,10 +98,13 @@ export class Pool {
     if (this.session.closed || !this.next?.drafter.usable) return
     const { drafter, request } = this.next
     for (const lane of this.idle.slice(0, LANES_KEPT)) {
-      if (lane.prepared) continue
-      const policy = this.session.policy.source
-      lane.prepare(drafter, encode('plan_view', { ...request, policy, argv: [], spare: '', ahead: true }))
+      if (!lane.prepared) lane.prepare(drafter, { ...request, policy: this.session.policy.source })
     }
+  }
+
+  private cool(): void {
+    for (const lane of this.idle) if (lane.warm) lane.dropSpare()
+    this.prepareLanes()
   }
 
   private trim(): void {

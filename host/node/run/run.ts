@@ -174,7 +174,8 @@ export class Run {
     const [{ drafter }, ended] = await this.execute(lane, policy, request, before)
     this.input?.finish()
     lane.spent = true
-    const sealed = drafter.ask('seal_draft', { result: { ...ended, output: {}, errors: {} } })
+    const keepView = lane.keepsView(drafter, ended)
+    const sealed = drafter.ask('seal_draft', { result: { ...ended, output: {}, errors: {} }, keepView })
     if (this.ordinary) this.pool.expect(drafter, request)
     this.session.notify('progress', { phase: 'sealing', runId: ended.runId, owner: this.options.owner })
     const result = resultOf(this.session, policy, ended, await sealed)

@@ -113,6 +113,7 @@ static SB_RESULT run(init_order *order, enclosure space, sb_channel *launcher, s
                        result));
     if (draft)
         SB_TRY(save_draft(arena, &aimed, draft, result));
+    result->left_view = space.root && space.root->left_view;
     result->notes = leftovers_describe(arena, space.fence ? space.fence->home : order->site->home);
     return SB_OK;
 }

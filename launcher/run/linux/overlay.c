@@ -22,8 +22,9 @@
 // Layers are named by descriptor, since the option syntax gives `:` and `,` a meaning.
 #define BY_DESCRIPTOR SKELETON_ROOT "/proc/self/fd/%d"
 
-#define STAND_IN_LAYER "stand-ins"
-#define GIT_FILE_LAYER "git-file"
+#define WHITEOUT_LAYER SKELETON_LAYERS "/whiteouts"
+#define STAND_IN_LAYER SKELETON_LAYERS "/stand-ins"
+#define GIT_FILE_LAYER SKELETON_LAYERS "/git-file"
 
 typedef const char *const mount_option[2];
 
@@ -107,7 +108,7 @@ static SB_RESULT mirror_parents(layer_builder *self, const char *path)
 static SB_RESULT add_to_layer(os_dir workspace, sb_texts paths, bool hide)
 {
     SCOPED_BUILDER self = {OS_NONE};
-    SB_TRY(builder_begin(&self, SKELETON_LAYER, workspace));
+    SB_TRY(builder_begin(&self, WHITEOUT_LAYER, workspace));
     SB_EACH(path, paths) {
         SB_TRY(mirror_parents(&self, *path));
         if (hide)
@@ -153,7 +154,7 @@ static SB_RESULT build_layers(sb_arena *arena, os_dir workspace, const sb_view_p
     }
     if (!plan->hidden.count && !plan->foreign_dirs.count)
         return SB_OK;
-    SB_PUSH(arena, layers, SKELETON_LAYER);
+    SB_PUSH(arena, layers, WHITEOUT_LAYER);
     SB_TRY(add_to_layer(workspace, plan->hidden, true));
     return error_unless(add_to_layer(workspace, plan->foreign_dirs, false), SB_NOT_FOUND);
 }
@@ -261,12 +262,25 @@ static SB_RESULT mount_git_root(const char *draft, sb_texts layers, os_dir root,
     return mount_view(inner, root, upper, work, view);
 }
 
-sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *view, os_handle *git_view)
+// The skeleton's tmpfs also holds the run's /tmp and home, and a layer on it would keep those alive.
+static SB_RESULT make_room_for_layers(bool apart)
+{
+    LINUX_TRY(mkdir(SKELETON_LAYERS, 0700), "create", "a middle layer");
+    if (apart)
+        LINUX_TRY(mount("tmpfs", SKELETON_LAYERS, "tmpfs", MS_NOSUID | MS_NODEV, "mode=700"), "mount",
+                  "a tmpfs");
+    return SB_OK;
+}
+
+sb_error overlay_view(const sb_site *site, const sb_view_plan *plan, bool lasting, os_handle *view,
+                      os_handle *git_view)
 {
     SB_SCOPED_ARENA arena = {0};
     OS_SCOPED os_dir workspace = OS_NONE, git_root = OS_NONE;
     sb_texts layers = {0};
     SB_TRY(open_same(site->workspace_path, site->workspace_id, &workspace));
+    if (*plan->git_root || plan->stand_ins.size || plan->hidden.count || plan->foreign_dirs.count)
+        SB_TRY(make_room_for_layers(lasting));
     if (*plan->git_root) {
         SB_TRY(open_same(plan->git_root, plan->git_root_id, &git_root));
         SB_TRY(add_git_file(workspace));

@@ -5,7 +5,9 @@
 #include "common/store/site.h"
 #include "common/wire/messages.h"
 
-SB_RESULT overlay_view(const sb_site *site, const sb_view_plan *plan, os_handle *view, os_handle *git_view);
+// One that is `lasting` holds on to nothing of the sandbox's own memory.
+SB_RESULT overlay_view(const sb_site *site, const sb_view_plan *plan, bool lasting, os_handle *view,
+                       os_handle *git_view);
 SB_RESULT overlay_read_only(const char *path, os_handle *tree);
 // A directory for writes that go with the run: in memory if the kernel allows, or else in the draft.
 const char *overlay_throwaway_store(sb_arena *arena, const sb_view_plan *plan);

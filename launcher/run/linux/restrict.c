@@ -96,5 +96,7 @@ sb_error restrict_to_view(const sb_site *site, const sb_view_plan *plan, const m
     SB_TRY(seccomp_forbid_new_privileges());
     if (restrict_landlock_abi())
         SB_TRY(keep_to_view(site, plan, draft));
+    if (plan->inherits)
+        SB_TRY(seccomp_enforce(&seccomp_inherited_view));
     return restrict_rights(plan->processes);
 }

@@ -9,6 +9,7 @@
 #include "launcher/linux/system_trees.h"
 #include "launcher/run/linux/credentials.h"
 #include "launcher/run/linux/exposure.h"
+#include "launcher/run/linux/kept_view.h"
 #include "launcher/run/linux/linked_programs.h"
 #include "launcher/run/linux/overlay.h"
 #include "launcher/run/linux/skeleton.h"
@@ -172,6 +173,26 @@ static SB_RESULT mount_copied_git_root(sb_root *root, const sb_view_plan *plan, 
     return mount_copy(path_join(arena, path_parent(arena, plan->copy), COPY_GIT_ROOT), view);
 }
 
+// `lasting` is a second handle on an overlay that could serve another run.
+static SB_RESULT place_view(sb_root *root, const sb_view_plan *plan, os_handle *lasting)
+{
+    os_handle view, git_view = OS_NONE;
+    SB_TRY(kept_view_take(plan, &view));
+    SB_TRY(memory_draft_begin(plan, &root->draft));
+    bool may_last = !plan->argv.count && !*plan->copy && !*plan->git_root && root->draft.memory == OS_NONE;
+    if (*plan->copy)
+        SB_TRY(mount_copy(plan->copy, &view));
+    else if (view == OS_NONE)
+        SB_TRY(overlay_view(root->site, plan, may_last, &view, &git_view));
+    if (*plan->copy && *plan->git_root)
+        SB_TRY(mount_copied_git_root(root, plan, &git_view));
+    if (git_view != OS_NONE)
+        place(root, (struct placement){.path = plan->git_root, .kind = PLACE_VIEW, .tree = git_view});
+    place(root, (struct placement){.path = root->site->workspace_path, .kind = PLACE_VIEW, .tree = view});
+    *lasting = may_last ? fcntl(view, F_DUPFD_CLOEXEC, 0) : OS_NONE;
+    return SB_OK;
+}
+
 sb_error root_enter(sb_root *root, const sb_view_plan *plan)
 {
     sb_site *site = root->site;
@@ -192,14 +213,8 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     credentials_find_beside(&site->arena, root->linked, &hidden);
     SB_EACH(path, hidden)
         mask(root, site_resolve(&site->arena, *path));
-    SB_TRY(memory_draft_begin(plan, &root->draft));
-    os_handle view, git_view = OS_NONE;
-    SB_TRY(*plan->copy ? mount_copy(plan->copy, &view) : overlay_view(site, plan, &view, &git_view));
-    if (*plan->copy && *plan->git_root)
-        SB_TRY(mount_copied_git_root(root, plan, &git_view));
-    if (git_view != OS_NONE)
-        place(root, (struct placement){.path = plan->git_root, .kind = PLACE_VIEW, .tree = git_view});
-    place(root, (struct placement){.path = site->workspace_path, .kind = PLACE_VIEW, .tree = view});
+    OS_SCOPED os_handle lasting = OS_NONE;
+    SB_TRY(place_view(root, plan, &lasting));
     os_close(&site->workspace);
     os_close(&site->state);
 
@@ -210,6 +225,7 @@ sb_error root_enter(sb_root *root, const sb_view_plan *plan)
     qsort(root->placements.items, root->placements.count, sizeof(struct placement), outermost_first);
     SB_EACH(each, root->placements)
         SB_TRY(each->kind == PLACE_MASK ? cover(each->path, private.st_dev) : attach(&site->arena, each));
+    root->left_view = lasting != OS_NONE && kept_view_leave(plan, lasting);
     // A home that does not exist outside either, below a read-only directory, is no reason to refuse.
     sb_ignore(furnish_home(&site->arena, site->home, plan));
     return SB_OK;

@@ -8,7 +8,7 @@
 #define SKELETON_ROOT "root"
 #define SKELETON_DRAFTS "drafts"
 #define SKELETON_EMPTY "empty"
-#define SKELETON_LAYER "layer"
+#define SKELETON_LAYERS "layers"
 
 // Makes the host's tree read-only but for the drafts, and builds the new root beside it.
 SB_RESULT skeleton_build(const char *drafts);

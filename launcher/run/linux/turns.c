@@ -3,6 +3,7 @@
 
 #include "common/os/linux/native.h"
 #include "common/os/stream.h"
+#include "launcher/run/linux/kept_view.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -20,24 +21,27 @@ int turns_serve(int (*serve)(void))
 {
     pid_t parent = getpid();
     (void)signal(SIGCHLD, SIG_IGN);
-    for (char more = true; more;) {
+    for (bool more = true; more;) {
         OS_SCOPED os_handle heard = OS_NONE;
         if (os_pipe(&heard, &passed))
             return 1;
+        kept_view_begin_turn();
         pid_t child = fork();
         if (child == 0) {
             os_close(&heard);
             _exit(take_turn(parent, serve));
         }
         os_close(&passed);
-        more = TEMP_FAILURE_RETRY(read(heard, &more, 1)) == 1;
+        uint8_t with_view = false;
+        more = TEMP_FAILURE_RETRY(read(heard, &with_view, 1)) == 1;
+        kept_view_end_turn(with_view);
     }
     while (wait(NULL) >= 0 || errno == EINTR) {
     }
     return 0;
 }
 
-void turn_pass(void)
+void turn_pass(bool with_view)
 {
-    sb_ignore(os_send(passed, bytes_of("+")));
+    sb_ignore(os_send(passed, (sb_bytes){(const uint8_t *)&with_view, 1}));
 }

@@ -57,7 +57,8 @@ int turns_serve(int (*serve_turn)(void))
     return passed ? PASSED : code;
 }
 
-void turn_pass(void)
+void turn_pass(bool with_view)
 {
+    (void)with_view; // a copy needs no handing on
     passed = true;
 }

@@ -192,6 +192,17 @@ static scmp_filter_ctx command_filter(void)
     return filter;
 }
 
+// This call trusts the size that an overlay saw at its look-up, and nothing reports that a file has since
+// grown through a name outside the workspace. Its callers know this answer, and read the file instead.
+static scmp_filter_ctx inherited_view_filter(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    if (seccomp_arch_native() == SCMP_ARCH_X86_64)
+        check(seccomp_arch_add(filter, SCMP_ARCH_X86));
+    add_calls(filter, SCMP_ACT_ERRNO(EXDEV), "copy_file_range");
+    return filter;
+}
+
 static scmp_filter_ctx rename_filter(void)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
@@ -304,6 +315,7 @@ int main(void)
     for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
         print(roles[i].name, role_filter(roles[i].name, roles[i].calls));
     print("command", command_filter());
+    print("inherited_view", inherited_view_filter());
     print("renames", rename_filter());
     print("writes", write_filter());
     print("fence", fence_filter());
