@@ -1,5 +1,6 @@
 // The audit log: every run, and every attempt to change a workspace.
 #include "common/base/text.h"
+#include "common/os/system.h"
 #include "journald/journal.h"
 
 #include <stdio.h>
@@ -19,9 +20,21 @@ sb_error audit_append(const sb_call *call)
         return error_remedy(error, "Move that file out of the state root; a new audit log then begins.");
     SB_TRY(error);
     // A run changes nothing that lasts, and a flush would cost as much as the run.
-    bool lasting = entry->event != EVENT_RUN_STARTED && entry->event != EVENT_RUN_ENDED &&
-                   entry->event != EVENT_EXPIRY && entry->event != EVENT_CONNECTION;
+    bool lasting = entry->event == EVENT_COMMIT || entry->event == EVENT_UNDO || entry->event == EVENT_REDO ||
+                   entry->event == EVENT_RECOVERY;
     return log_append(&log, SB_MESSAGE(entry), lasting);
+}
+
+sb_error audit_record_refusal(const sb_call *call)
+{
+    const sb_record_refusal *refused = call->request;
+    sb_audit_entry entry = {.time = os_now(),
+                            .event = EVENT_REFUSAL,
+                            .outcome = refused->code,
+                            .workspace = ((const journal_client *)call->role)->site->workspace_path,
+                            .run_id = refused->run_id,
+                            .refusal = refused->message};
+    return audit_append(&(sb_call){call->role, call->peer, call->arena, &entry});
 }
 
 static bool is_about(const sb_audit_entry *entry, const char *workspace)

@@ -40,6 +40,7 @@ SB_RESULT history_find(const sb_call *call);
 
 // audit.c
 SB_RESULT audit_append(const sb_call *call);
+SB_RESULT audit_record_refusal(const sb_call *call);
 SB_RESULT audit_list(const sb_call *call);
 SB_RESULT audit_list_runs(const sb_call *call);
 SB_RESULT audit_trim(const sb_call *call);

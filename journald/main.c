@@ -6,11 +6,15 @@
 
 enum { CHANNELS = 4 };
 
-// A host only reads. What happened is for the roles to say.
+// A host reads, and passes on the drafter's refusals. What else happened is for the roles to say.
 static const sb_route host_routes[] = {
-    {find_transactions_schema, history_find},  {list_audit_schema, audit_list},
-    {list_runs_schema, audit_list_runs},       {verify_schema, journal_verify},
-    {find_operations_schema, operations_find}, {0},
+    {find_transactions_schema, history_find},
+    {list_audit_schema, audit_list},
+    {list_runs_schema, audit_list_runs},
+    {verify_schema, journal_verify},
+    {find_operations_schema, operations_find},
+    {record_refusal_schema, audit_record_refusal},
+    {0},
 };
 
 static const sb_route role_routes[] = {

@@ -71,7 +71,7 @@ static void show_link(sb_output *out, const void *item)
                                     : entry->run_id);
     if (entry->exit_code)
         output_text(out, STYLE_WARNING, "(exit %" PRIu64 ") ", entry->exit_code);
-    output_text(out, STYLE_PLAIN, "%s", entry->command);
+    output_text(out, STYLE_PLAIN, "%s", entry->event == EVENT_REFUSAL ? entry->refusal : entry->command);
     if (entry->connection.sent || entry->connection.received)
         output_text(out, STYLE_PLAIN, "  %" PRIu64 " bytes sent, %" PRIu64 " received",
                     entry->connection.sent, entry->connection.received);

@@ -9,8 +9,8 @@ const char *const action_names[] = {"commit", "undo", "redo", NULL};
 const char *const step_names[] = {"preparing", "begun", "blocked", "committed", "aborted", "settled", NULL};
 const char *const state_names[] = {"unknown", "committed",         "undone", "aborted",
                                    "expired", "recovery-required", NULL};
-const char *const event_names[] = {"run-started", "run-ended", "commit",     "undo", "redo",
-                                   "recovery",    "expiry",    "connection", NULL};
+const char *const event_names[] = {"run-started", "run-ended", "commit",     "undo",    "redo",
+                                   "recovery",    "expiry",    "connection", "refusal", NULL};
 const char *const door_names[] = {"proxy", "port", "init", NULL};
 const char *const via_names[] = {"http", "connect", "port", "published", NULL};
 

@@ -139,6 +139,15 @@ static SB_RESULT launch(sb_run *run, const sb_view_plan *view)
     return error;
 }
 
+static void take_refusal(sb_run *run, const sb_denial *denial)
+{
+    SB_PUSH(&run->host->arena, &run->denials, *denial);
+    sb_record_refusal record = {run->id, denial->code, denial->message};
+    if (group_each(&run->group, ROLE_JOURNALD, SB_MESSAGE(&record), (const sb_schema_getter[]){NULL}, NULL,
+                   NULL))
+        run->result.audit_failed = true;
+}
+
 static SB_RESULT seal(sb_run *run)
 {
     sb_arena *arena = &run->host->arena;
@@ -154,7 +163,7 @@ static SB_RESULT seal(sb_run *run)
                           &item));
         if (item.schema != denial_schema())
             break;
-        SB_PUSH(arena, &run->denials, *(const sb_denial *)item.body);
+        take_refusal(run, item.body);
     }
     if (!item.schema)
         return error_new(SB_BAD_FRAME, "drafter sent no draft_info");

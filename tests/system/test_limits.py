@@ -15,6 +15,8 @@ def test_draft_limit(box, limit, value, script):
     box.set_policy({"limits": {limit: value}})
     assert limit in box.run(script, "--commit", code=125).stderr
     assert box.tree() == {}
+    started, *others = box.json("maintain", "audit")
+    assert any(limit in entry["refusal"] and entry["runId"] == started["runId"] for entry in others)
 
 
 def test_process_limit(box):

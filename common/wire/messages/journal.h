@@ -11,7 +11,8 @@ enum {
     EVENT_REDO,
     EVENT_RECOVERY,
     EVENT_EXPIRY,
-    EVENT_CONNECTION
+    EVENT_CONNECTION,
+    EVENT_REFUSAL
 };
 extern const char *const event_names[];
 
@@ -116,6 +117,12 @@ extern const char *const event_names[];
     F(TEXT, workspace, SB_PATH_MAX) \
     F(UINT, limit, UINT32_MAX)
 
+// The drafter's denial of a run. It has no channel to journald, so its host passes that on.
+#define RECORD_REFUSAL(F) \
+    F(TEXT, run_id, SB_ID_MAX) \
+    F(TEXT, code, SB_ID_MAX) \
+    F(TEXT, message, SB_WORDS_MAX)
+
 #define SB_JOURNAL_MESSAGES(M) \
     M(transaction_info, TRANSACTION_INFO) \
     M(ledger, LEDGER) \
@@ -130,6 +137,7 @@ extern const char *const event_names[];
     M(trim_audit, TRIM_AUDIT) \
     M(find_transactions, FIND_TRANSACTIONS) \
     M(list_audit, LIST_AUDIT) \
-    M(list_runs, LIST_AUDIT)
+    M(list_runs, LIST_AUDIT) \
+    M(record_refusal, RECORD_REFUSAL)
 
 // clang-format on
