@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { HTTP_PORT = 80, IPV4_BITS = 32, IPV6_BITS = 128 };
+enum { IPV4_BITS = 32, IPV6_BITS = 128 };
 
 // Sets `name` to the first of the names that has a value.
 static const char *first_of(sb_texts variables, const char *const *names, const char **name)

@@ -5,8 +5,6 @@
 #include <http_parser.h>
 #include <string.h>
 
-enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
-
 static const char *text_of(sb_arena *arena, const net_endpoint *target)
 {
     return endpoint_text(arena, target->name, target->port);

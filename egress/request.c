@@ -8,7 +8,7 @@
 #define SCHEME "http://"
 #define TOKEN "!#$%&'*+-.^_`|~0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
-enum { HTTP_PORT = 80, FAILED = -1 };
+enum { FAILED = -1 };
 
 static const char *const not_passed_on[] = {"host",           "proxy-connection", "proxy-authorization",
                                             "content-length", "upgrade",          "transfer-encoding",

@@ -19,11 +19,6 @@ typedef struct {
     SB_LIST(wanted_hunk) wanted; // sorted, and each once
 } chooser;
 
-static int by_id(const void *a, const void *b)
-{
-    return strcmp(((const wanted_hunk *)a)->id, ((const wanted_hunk *)b)->id);
-}
-
 static int by_path_digits(const void *a, const void *b)
 {
     return strncmp(((const wanted_hunk *)a)->id, ((const wanted_hunk *)b)->id, HUNK_PATH_DIGITS);
@@ -39,10 +34,10 @@ static void want(chooser *self, sb_texts ids)
     self->wanted.items = SB_NEW(self->arena, wanted_hunk, ids.count);
     for (size_t i = 0; i < ids.count; i++)
         self->wanted.items[i].id = ids.items[i];
-    qsort(self->wanted.items, ids.count, sizeof(wanted_hunk), by_id);
+    qsort(self->wanted.items, ids.count, sizeof(wanted_hunk), text_order);
     self->wanted.count = 1;
     for (size_t i = 1; i < ids.count; i++)
-        if (by_id(&self->wanted.items[i], &self->wanted.items[self->wanted.count - 1]) != 0)
+        if (text_order(&self->wanted.items[i], &self->wanted.items[self->wanted.count - 1]) != 0)
             self->wanted.items[self->wanted.count++] = self->wanted.items[i];
 }
 
@@ -58,7 +53,7 @@ static SB_RESULT choose_hunks(chooser *self, sb_change *change, size_t index, bo
     size_t count = 0;
     for (size_t i = 0; found.separable && i < found.hunks.count; i++) {
         wanted_hunk *hunk =
-            find(self, hunk_id(&found.arena, change->path, &found, &found.hunks.items[i]), by_id);
+            find(self, hunk_id(&found.arena, change->path, &found, &found.hunks.items[i]), text_order);
         if (hunk)
             hunk->found = taken[i] = true;
         count += taken[i];

@@ -7,11 +7,9 @@
 sb_error connections_begin(const sb_call *call)
 {
     journal_client *client = call->role;
-    SB_SCOPED_BUFFER encoded = {0};
     client->connections = SB_NEW(&client->site->arena, sb_connection_log, 1);
-    message_encode(&encoded, SB_MESSAGE((const sb_connection_log *)call->request));
-    return message_decode_into(&client->site->arena, buffer_bytes(&encoded), connection_log_schema,
-                               client->connections);
+    return message_copy(&client->site->arena, SB_MESSAGE((const sb_connection_log *)call->request),
+                        client->connections);
 }
 
 sb_error connections_append(const sb_call *call)

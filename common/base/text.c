@@ -22,6 +22,11 @@ bool text_equal(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+int text_order(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 // The length of the character at the start, or 0 if it is not valid UTF-8.
 static size_t decode(const uint8_t *at, size_t left, uint32_t *point)
 {

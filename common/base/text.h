@@ -5,6 +5,8 @@
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_equal(const char *a, const char *b);
+// Byte order, for qsort and bsearch over texts, or over structs whose first member is one.
+int text_order(const void *a, const void *b);
 bool text_is_utf8(sb_bytes text);
 bool text_contains(sb_bytes text, const char *needle);
 // As git decides it: a NUL among the first 8,000 bytes.

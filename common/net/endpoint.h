@@ -4,7 +4,7 @@
 
 #include "common/net/address.h"
 
-enum { ENDPOINT_NAME_MAX = 253 };
+enum { ENDPOINT_NAME_MAX = 253, HTTP_PORT = 80, HTTPS_PORT = 443 };
 
 typedef struct {
     char name[ENDPOINT_NAME_MAX + 1]; // in lower case, without brackets, `*.` or a final dot

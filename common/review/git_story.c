@@ -28,11 +28,6 @@ typedef struct {
     size_t events, deletions;
 } story;
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool add_packed(void *context, const char *name, git_id id)
 {
     side *self = context;
@@ -45,10 +40,10 @@ static git_id packed_id(side *self, const char *name)
     if (!self->packed.items) {
         add_packed(self, "", (git_id){0});
         git_packed_refs_each(&self->reader, add_packed, self);
-        qsort(self->packed.items, self->packed.count, sizeof(packed_ref), by_name);
+        qsort(self->packed.items, self->packed.count, sizeof(packed_ref), text_order);
     }
     const packed_ref *found =
-        bsearch(&name, self->packed.items, self->packed.count, sizeof(packed_ref), by_name);
+        bsearch(&name, self->packed.items, self->packed.count, sizeof(packed_ref), text_order);
     return found ? found->id : (git_id){0};
 }
 
@@ -200,7 +195,7 @@ static void tell_of_refs(story *self, change_list changes, const char *directory
         add_differing(self, &self->new, &self->old, &names);
     }
     if (names.count)
-        qsort(names.items, names.count, sizeof *names.items, by_name);
+        qsort(names.items, names.count, sizeof *names.items, text_order);
     SB_EACH(name, names)
         if (name == names.items || !text_equal(name[-1], *name))
             tell_of_ref(self, *name);

@@ -1,8 +1,10 @@
 #include "common/wire/channel.h"
 
+#include "common/wire/frame.h"
+
 #include <string.h>
 
-enum { PREFIX = 4, BATCH = 32 * 1024, ALLOWED_MAX = 12 };
+enum { BATCH = 32 * 1024, ALLOWED_MAX = 12 };
 
 sb_channel channel_open(const char *peer, os_handle input, os_handle output)
 {
@@ -27,15 +29,11 @@ static SB_RESULT too_large(size_t size)
 
 sb_error channel_send(sb_channel *channel, sb_message message)
 {
-    size_t start = channel->unsent.size;
-    buffer_resize(&channel->unsent, start + PREFIX);
-    message_encode(&channel->unsent, message);
-    size_t size = channel->unsent.size - start - PREFIX;
+    size_t start = channel->unsent.size, size = frame_add(&channel->unsent, message);
     if (size > SB_FRAME_MAX) {
         buffer_resize(&channel->unsent, start);
         return too_large(size);
     }
-    store_u32(channel->unsent.data + start, (uint32_t)size);
     return channel->unsent.size >= BATCH ? channel_flush(channel) : SB_OK;
 }
 
@@ -92,13 +90,13 @@ static SB_RESULT gather(sb_channel *channel, size_t wanted)
 sb_error channel_receive(sb_channel *channel, sb_arena *arena, const sb_schema_getter *allowed,
                          sb_message *message)
 {
-    SB_TRY(gather(channel, PREFIX));
+    SB_TRY(gather(channel, FRAME_PREFIX));
     size_t size = load_u32(channel->received.data + channel->consumed);
     if (size > SB_FRAME_MAX)
         return too_large(size);
-    SB_TRY(gather(channel, PREFIX + size));
-    sb_bytes frame = {channel->received.data + channel->consumed + PREFIX, size};
-    channel->consumed += PREFIX + size;
+    SB_TRY(gather(channel, FRAME_PREFIX + size));
+    sb_bytes frame = {channel->received.data + channel->consumed + FRAME_PREFIX, size};
+    channel->consumed += FRAME_PREFIX + size;
     return message_decode(arena, frame, allowed, message);
 }
 

@@ -161,3 +161,11 @@ sb_error message_decode_into(sb_arena *arena, sb_bytes encoded, sb_schema_getter
 {
     return decode(arena, encoded, (const sb_schema_getter[]){schema, NULL}, body, &(sb_message){0});
 }
+
+sb_error message_copy(sb_arena *arena, sb_message message, void *body)
+{
+    SB_SCOPED_BUFFER encoded = {0};
+    message_encode(&encoded, message);
+    return decode(arena, buffer_bytes(&encoded), (const sb_schema_getter[]){message.schema->getter, NULL},
+                  body, &(sb_message){0});
+}

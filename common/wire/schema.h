@@ -37,6 +37,7 @@ struct sb_schema {
     size_t size;
     const sb_field *fields;
     size_t count;
+    sb_schema_getter getter;
 };
 
 typedef struct {
@@ -74,13 +75,13 @@ typedef struct {
 #define SB_ROW(kind, member, detail) \
     {.name = #member, .offset = offsetof(self, member), .type = FIELD_##kind, SB_DETAIL_##kind(detail)},
 
-#define SB_DEFINE_MESSAGE(name, FIELDS)                                                      \
-    const sb_schema *name##_schema(void)                                                     \
-    {                                                                                        \
-        typedef sb_##name self;                                                              \
-        static const sb_field fields[] = {FIELDS(SB_ROW){0}};                                \
-        static const sb_schema schema = {#name, sizeof(self), fields, SB_COUNT(fields) - 1}; \
-        return &schema;                                                                      \
+#define SB_DEFINE_MESSAGE(name, FIELDS)                                                                     \
+    const sb_schema *name##_schema(void)                                                                    \
+    {                                                                                                       \
+        typedef sb_##name self;                                                                             \
+        static const sb_field fields[] = {FIELDS(SB_ROW){0}};                                               \
+        static const sb_schema schema = {#name, sizeof(self), fields, SB_COUNT(fields) - 1, name##_schema}; \
+        return &schema;                                                                                     \
     }
 
 void message_encode(sb_buffer *out, sb_message message);
@@ -89,3 +90,5 @@ SB_RESULT message_decode(sb_arena *arena, sb_bytes encoded, const sb_schema_gett
                          sb_message *message);
 // The same for one table, into the caller's struct.
 SB_RESULT message_decode_into(sb_arena *arena, sb_bytes encoded, sb_schema_getter schema, void *body);
+// A copy that lives in the arena, into the caller's struct of the same table.
+SB_RESULT message_copy(sb_arena *arena, sb_message message, void *body);

@@ -38,12 +38,10 @@ const gate_settings *gate(void)
 
 sb_error gate_open(sb_channel *to_host, const sb_open_network *order)
 {
-    SB_SCOPED_BUFFER encoded = {0};
     if (host)
         return error_new(SB_USAGE, "egress serves one run");
     host = to_host;
-    message_encode(&encoded, SB_MESSAGE(order));
-    SB_TRY(message_decode_into(&lasting, buffer_bytes(&encoded), open_network_schema, &settings.order));
+    SB_TRY(message_copy(&lasting, SB_MESSAGE(order), &settings.order));
     settings.chain = chain_read(&lasting, settings.order.proxy_variables);
     settings.timeout = (int64_t)order->plan.timeout_ms * SB_MILLISECOND;
     asking = order->plan.asks;

@@ -6,7 +6,6 @@
 
 #include <jansson.h>
 #include <stdlib.h>
-#include <string.h>
 
 // The journal has them all.
 enum { REFUSALS_MAX = 20 };
@@ -38,13 +37,9 @@ sb_error refusals_limit(refusal_list *list, const char *what, read_limit limit)
 // "" if JSON cannot spell the path, or a message cannot hold it.
 static const char *exemption_of(sb_arena *arena, const char *path)
 {
-    SB_SCOPED_BUFFER pattern = {0};
-    buffer_add_text(&pattern, "./");
-    for (; *path; path++)
-        buffer_format(&pattern, "%s%c", strchr("*?[\\", *path) || (*path == ' ' && !path[1]) ? "\\" : "",
-                      *path);
+    const char *pattern = arena_format(arena, ".%s", pattern_of_path(arena, path));
     json_object_seed(1);
-    json_auto_t *policy = json_pack("{s{s[s]}}", "filesystem", "allowRead", buffer_text(&pattern));
+    json_auto_t *policy = json_pack("{s{s[s]}}", "filesystem", "allowRead", pattern);
     char text[SB_WORDS_MAX / 2];
     size_t size = policy ? json_dumpb(policy, text, sizeof text, 0) : 0;
     return arena_copy(arena, text, size <= sizeof text ? size : 0);

@@ -180,11 +180,6 @@ static void add_drafted(const drafted_view *drafted, sb_arena *arena, const char
     }
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const sb_directory_entry *)a)->name, ((const sb_directory_entry *)b)->name);
-}
-
 sb_error drafted_listing(const drafted_view *drafted, sb_arena *arena, sb_bytes path, read_entries *entries)
 {
     SCOPED_PLACE found = {0};
@@ -204,6 +199,6 @@ sb_error drafted_listing(const drafted_view *drafted, sb_arena *arena, sb_bytes 
     }
     add_drafted(drafted, arena, found.path, entries);
     if (entries->count)
-        qsort(entries->items, entries->count, sizeof(sb_directory_entry), by_name);
+        qsort(entries->items, entries->count, sizeof(sb_directory_entry), text_order);
     return SB_OK;
 }

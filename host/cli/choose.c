@@ -33,7 +33,6 @@ static sb_error gather_change(void *context, sb_message item)
     chooser *self = context;
     sb_arena *arena = &self->host->arena;
     const sb_draft_info *draft = SB_AS(draft_info, item);
-    SB_SCOPED_BUFFER bytes = {0};
     sb_change_info change;
     if (draft) {
         self->request->draft = arena_text(arena, draft->id);
@@ -41,8 +40,7 @@ static sb_error gather_change(void *context, sb_message item)
             self->request->revision = arena_text(arena, draft->revision);
         return SB_OK;
     }
-    message_encode(&bytes, item);
-    SB_TRY(message_decode_into(arena, buffer_bytes(&bytes), change_info_schema, &change));
+    SB_TRY(message_copy(arena, item, &change));
     SB_PUSH(arena, &self->changes, change);
     return SB_OK;
 }

@@ -12,10 +12,8 @@ sb_error operations_begin(const sb_call *call)
     const sb_operation_log *request = call->request;
     if (!bridge_is_uuid(request->run_id))
         return error_new(SB_USAGE, "a run's id is a UUID");
-    SB_SCOPED_BUFFER encoded = {0};
     sb_operation_log *header = SB_NEW(&log->arena, sb_operation_log, 1);
-    message_encode(&encoded, SB_MESSAGE(request));
-    SB_TRY(message_decode_into(&log->arena, buffer_bytes(&encoded), operation_log_schema, header));
+    SB_TRY(message_copy(&log->arena, SB_MESSAGE(request), header));
     log->header = header;
     log->journal = client->dir;
     return SB_OK;

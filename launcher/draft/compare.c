@@ -83,19 +83,14 @@ static SB_RESULT add_change(walk *self, sb_change *change, bool is_first)
     return SB_OK;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const os_entry *)a)->name, ((const os_entry *)b)->name);
-}
-
 static void add_missing(level *here, os_entries names)
 {
     size_t present = here->names.count;
     SB_EACH(entry, names)
-        if (!present || !bsearch(entry, here->names.items, present, sizeof *entry, by_name))
+        if (!present || !bsearch(entry, here->names.items, present, sizeof *entry, text_order))
             SB_PUSH(&here->arena, &here->names, *entry);
     if (here->names.count > present)
-        qsort(here->names.items, here->names.count, sizeof(os_entry), by_name);
+        qsort(here->names.items, here->names.count, sizeof(os_entry), text_order);
 }
 
 static void add_vanished_names(const walk *self, level *here)

@@ -1,5 +1,6 @@
 #include "common/os/dir.h"
 
+#include "common/base/text.h"
 #include "common/os/linux/native.h"
 #include "common/os/system.h"
 
@@ -146,11 +147,6 @@ static SB_RESULT add_entry(sb_arena *arena, os_dir dir, const struct dirent64 *n
     return SB_OK;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const os_entry *)a)->name, ((const os_entry *)b)->name);
-}
-
 sb_error os_list(sb_arena *arena, os_dir dir, os_entries *entries)
 {
     _Alignas(struct dirent64) char block[16 * 1024];
@@ -164,7 +160,7 @@ sb_error os_list(sb_arena *arena, os_dir dir, os_entries *entries)
             SB_TRY(add_entry(arena, dir, (struct dirent64 *)at, entries));
     }
     if (entries->count > 1)
-        qsort(entries->items, entries->count, sizeof(os_entry), by_name);
+        qsort(entries->items, entries->count, sizeof(os_entry), text_order);
     return SB_OK;
 }
 

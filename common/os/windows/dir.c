@@ -160,11 +160,6 @@ static void add_entry(sb_arena *arena, const FILE_ID_BOTH_DIR_INFO *native, os_e
         SB_PUSH(arena, entries, (os_entry){name, (uint64_t)native->FileId.QuadPart, kind});
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const os_entry *)a)->name, ((const os_entry *)b)->name);
-}
-
 // The position is a handle's, so each listing has a handle of its own.
 sb_error os_list(sb_arena *arena, os_dir dir, os_entries *entries)
 {
@@ -187,7 +182,7 @@ sb_error os_list(sb_arena *arena, os_dir dir, os_entries *entries)
         }
     }
     if (entries->count > 1)
-        qsort(entries->items, entries->count, sizeof(os_entry), by_name);
+        qsort(entries->items, entries->count, sizeof(os_entry), text_order);
     return SB_OK;
 }
 

@@ -1,3 +1,4 @@
+#include "common/base/text.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
@@ -232,11 +233,6 @@ static int by_path(const void *path, const void *leavings)
     return path_compare(path, ((const copy_leavings *)leavings)->path);
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const os_entry *)a)->name, ((const os_entry *)b)->name);
-}
-
 void copy_add_leavings(sb_arena *arena, const sb_copy *copy, const char *path, os_entries *entries)
 {
     const copy_leavings *found =
@@ -247,7 +243,7 @@ void copy_add_leavings(sb_arena *arena, const sb_copy *copy, const char *path, o
         return;
     SB_EACH(entry, found->entries)
         SB_PUSH(arena, entries, *entry);
-    qsort(entries->items, entries->count, sizeof(os_entry), by_name);
+    qsort(entries->items, entries->count, sizeof(os_entry), text_order);
 }
 
 static int name_against_entry(const void *name, const void *entry)

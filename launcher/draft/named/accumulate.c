@@ -8,14 +8,6 @@
 #include "launcher/draft/named/move.h"
 #include "launcher/draft/named/named.h"
 
-// The run's arena goes with the run.
-static SB_RESULT remember(named_draft *named, sb_message message, sb_schema_getter schema, void *copy)
-{
-    SB_SCOPED_BUFFER bytes = {0};
-    message_encode(&bytes, message);
-    return message_decode_into(&named->arena, buffer_bytes(&bytes), schema, copy);
-}
-
 // The limits are on the whole draft, with the files that only its checkpoints still have. A run that adds
 // nothing to it is always let through.
 static SB_RESULT check_limits(open_run *run)
@@ -143,10 +135,11 @@ static SB_RESULT add(named_draft *named, open_run *run)
     next.info.command = own->info.command;
     next.info.exit_code = own->info.exit_code;
     next.info.notes = own->info.notes;
-    SB_TRY(remember(named, SB_MESSAGE(&next), draft_header_schema, &header));
+    // The run's arena goes with the run.
+    SB_TRY(message_copy(&named->arena, SB_MESSAGE(&next), &header));
     change_list altered = {SB_NEW(&named->arena, sb_change, run->draft.changes.count)};
     SB_EACH(change, run->draft.changes)
-        SB_TRY(remember(named, SB_MESSAGE(change), change_schema, &altered.items[altered.count++]));
+        SB_TRY(message_copy(&named->arena, SB_MESSAGE(change), &altered.items[altered.count++]));
     SB_TRY(checkpoint_add(&named->arena, &named->draft, header, altered));
     named->behind = altered.count > 0;
     named->flushed = altered.count ? named->draft.checkpoints.count : named->flushed;
