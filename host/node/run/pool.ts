@@ -6,6 +6,8 @@ import { Lane } from './lane'
 
 // With two, one builds its sandbox while the other runs.
 const LANES_KEPT = 2
+// A refill takes every core, while the caller may be passing the result on to another process.
+const REFILL_AFTER_MS = 1
 const TRIM_AFTER_MS = 3000
 // A warm view holds on to the files that it has seen, and to their space if they are deleted.
 const COOL_AFTER_MS = 120_000
@@ -23,7 +25,7 @@ export class Pool {
   private size = 0
   private served = 0
   private growing = false
-  private refilling = false
+  private refiller: NodeJS.Timeout | undefined
   private next: { drafter: Role; request: Sent['plan_view'] } | undefined
   private trimmer: NodeJS.Timeout | undefined
   private cooler: NodeJS.Timeout | undefined
@@ -32,6 +34,8 @@ export class Pool {
 
   /** `wantsSpare`: whether the run could use a sandbox that was built ahead. */
   take(wantsSpare: boolean): Lane | Promise<Lane> {
+    // There is no pause to wait for. This run is planned first.
+    if (this.refiller) setImmediate(() => this.refill())
     this.idle = this.idle.filter(lane => lane.launcher.usable)
     const warm = wantsSpare ? this.idle.findIndex(lane => lane.warm && lane.prepared) : -1
     const best = warm < 0 ? this.idle.findIndex(lane => lane.prepared === wantsSpare) : warm
@@ -54,9 +58,7 @@ export class Pool {
     if (this.idle.length > LANES_KEPT) {
       this.trimmer = this.trimmer?.refresh() ?? setTimeout(() => this.trim(), TRIM_AFTER_MS).unref()
     }
-    // Later, so that a run that follows at once is planned first.
-    if (!this.refilling) setImmediate(() => this.refill())
-    this.refilling = true
+    this.refiller ??= setTimeout(() => this.refill(), REFILL_AFTER_MS)
   }
 
   /** The next run is likely to want the same view as this one. */
@@ -88,7 +90,8 @@ export class Pool {
   }
 
   private refill(): void {
-    this.refilling = false
+    clearTimeout(this.refiller)
+    this.refiller = undefined
     this.cooler = this.cooler?.refresh() ?? setTimeout(() => this.cool(), COOL_AFTER_MS).unref()
     this.prepareLanes()
     for (const lane of this.idle) if (lane.spent) lane.release()
