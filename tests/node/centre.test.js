@@ -3,7 +3,7 @@ const fs = require('node:fs')
 const http = require('node:http')
 const { Centre, centrePath } = require('ycode-sandbox/centre')
 const { connect } = require('./agent')
-const { boxed, until } = require('./box')
+const { boxed, started, until } = require('./box')
 const { browse, serve, visit } = require('./browser')
 
 const PIXEL =
@@ -153,6 +153,20 @@ boxed('a conflict is merged; status, policy, language and colours', async box =>
   await page.reload()
   await page.getByRole('link', { name: '审阅' }).waitFor()
   assert.notEqual(await background(), light)
+})
+
+boxed('the history says why a run was ended, or its changes dropped', async box => {
+  const sandbox = await box.open({ policy: { limits: { draftEntries: 10 } } })
+  await assert.rejects(sandbox.run({ command: 'seq 50 | xargs touch', draft: 'work' }), { code: 'limit' })
+  const run = await started(sandbox, { command: 'echo ready; sleep 100' })
+  box.write('new/.env', 'TOKEN=1')
+  await run.result
+  const centre = new Centre(sandbox)
+  await centre.call('health', [])
+  const [secret, limit, ...others] = await centre.call('history', [10])
+  assert.match(secret.refusals.join(), /new\/\.env, a hidden path/)
+  assert.match(limit.refusals.join(), /draftEntries/)
+  assert.deepEqual([secret.state, others], ['stopped', []])
 })
 
 boxed('long lists and diffs put only what is in sight in the document', async box => {

@@ -6,7 +6,7 @@ import type { Sandbox } from '../sandbox'
 import { boundOf } from '../wire/codec'
 import type { CentreApi, Choice, Health } from './api'
 import { Reviews } from './reviews'
-import { timeline } from './timeline'
+import { PROBE, timeline } from './timeline'
 
 export type * from './api'
 
@@ -48,9 +48,7 @@ const ARGUMENTS: Record<keyof CentreApi, Record<string, is.Check>> = {
 async function health(sandbox: Sandbox): Promise<Health> {
   const [status, isolation, log, drafts, leftovers] = await Promise.all([
     sandbox.status(),
-    sandbox
-      .run({ command: 'exit 0', owner: { sessionId: 'security-centre' } })
-      .then(run => run.isolation, messageOf),
+    sandbox.run({ command: 'exit 0', owner: PROBE }).then(run => run.isolation, messageOf),
     sandbox.log(),
     sandbox.drafts(),
     sandbox.cleanUp({ dryRun: true }).catch(() => []),
@@ -71,7 +69,12 @@ function answers(sandbox: Sandbox, { confirmPolicy }: CentreOptions): CentreApi 
   return {
     async pulse() {
       const [drafts, [last]] = await Promise.all([sandbox.drafts(), sandbox.log({ limit: 1 })])
-      return { workspace: sandbox.workspace, drafts, needsRecovery: last?.state === 'recovery-required' }
+      const open = drafts.filter(each => each.changes || each.damaged)
+      return {
+        workspace: sandbox.workspace,
+        drafts: open,
+        needsRecovery: last?.state === 'recovery-required',
+      }
     },
     review: reviews.open.bind(reviews),
     file: reviews.file.bind(reviews),

@@ -1,5 +1,4 @@
 // The revisions that a page was shown. Nothing else can be committed from it.
-import { extname } from 'node:path'
 import type { Draft } from '../draft'
 import { SandboxError, ignore } from '../errors'
 import type { WorkspacePath } from '../reads'
@@ -9,17 +8,7 @@ import type { BriefChange, Choice, FileView, Review } from './api'
 
 const REMEMBERED = 8
 const LARGEST_SHOWN = 16 * 2 ** 20
-const IMAGES: Partial<Record<string, string>> = {
-  '.png': 'png',
-  '.jpg': 'jpeg',
-  '.jpeg': 'jpeg',
-  '.gif': 'gif',
-  '.webp': 'webp',
-  '.avif': 'avif',
-  '.bmp': 'bmp',
-  '.ico': 'x-icon',
-  '.svg': 'svg+xml',
-}
+const IMAGE = /\.(png|jpe?g|gif|webp|avif|bmp|ico|svg)$/i
 
 interface Shown {
   draft: Draft
@@ -43,14 +32,15 @@ function pathOf({ path, pathBase64 }: Change): WorkspacePath {
 }
 
 async function imagesOf(draft: Draft, change: Change): Promise<FileView['images']> {
-  const type = IMAGES[extname(change.path).toLowerCase()]
+  // A browser knows the others by their bytes, whatever type of image they are given as.
+  const type = IMAGE.exec(change.path)?.[1]?.toLowerCase().replace('svg', 'svg+xml')
+  if (!type) return {}
   const side = async (old: boolean): Promise<string | undefined> => {
     const bytes = await draft.content(pathOf(change), { old }).catch(ignore)
     return bytes && bytes.length <= LARGEST_SHOWN
-      ? `data:image/${type ?? ''};base64,${bytes.toString('base64')}`
+      ? `data:image/${type};base64,${bytes.toString('base64')}`
       : undefined
   }
-  if (!type) return {}
   const hasNew = change.op !== 'delete' && change.kind === 'file'
   return {
     old: change.oldKind === 'file' ? await side(true) : undefined,

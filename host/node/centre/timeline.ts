@@ -3,6 +3,9 @@ import type { Sandbox } from '../sandbox'
 import type { AuditEntry } from '../types'
 import type { Moment } from './api'
 
+/** The owner of the run by which the page learns the isolation. That is no work of anyone's. */
+export const PROBE = { sessionId: 'security-centre' }
+
 const ATTEMPTS = new Set(['commit', 'undo', 'redo'])
 const SUCCESSES = new Set(['committed', 'undone', 'redone'])
 
@@ -11,7 +14,8 @@ function fromAudit(entries: AuditEntry[]): Moment[] {
   const refused: Moment[] = []
   for (const { event, runId, time, command, owner, outcome, exitCode, refusal } of entries) {
     const base = { time, command, owner, refusals: [] }
-    if (event === 'run-started') runs.set(runId, { ...base, kind: 'run', id: runId, state: 'unknown' })
+    if (event === 'run-started' && owner.sessionId !== PROBE.sessionId)
+      runs.set(runId, { ...base, kind: 'run', id: runId, state: 'unknown' })
     const run = runs.get(runId)
     if (run && event === 'run-ended') Object.assign(run, { state: outcome, exitCode })
     if (run && refusal && !run.refusals.includes(refusal)) run.refusals.push(refusal)

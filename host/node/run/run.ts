@@ -17,6 +17,7 @@ import { type RunOptions, type TerminalSize, checkSize, directoryOf, planOf } fr
 import { Output } from './output'
 import type { Pool } from './pool'
 import { type RunResult, resultOf } from './result'
+import { seal } from './seal'
 
 export interface RunHandle {
   readonly result: Promise<RunResult>
@@ -175,7 +176,7 @@ export class Run {
     this.input?.finish()
     lane.spent = true
     const keepView = lane.keepsView(drafter, ended)
-    const sealed = drafter.ask('seal_draft', { result: { ...ended, output: {}, errors: {} }, keepView })
+    const sealed = seal(this.session, drafter, ended, keepView)
     if (this.ordinary) this.pool.expect(drafter, request)
     this.session.notify('progress', { phase: 'sealing', runId: ended.runId, owner: this.options.owner })
     const result = resultOf(this.session, policy, ended, await sealed)
