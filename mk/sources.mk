@@ -29,10 +29,10 @@ body_of = $(filter-out %/main.c,$(call files,$(FOLDERS_$(1)),*.c))
 CLIENT_FILES := $(sort $(wildcard clients/node/*.c[jt]s clients/python/*.py))
 
 # The launcher has this one in it.
-FETCH_PRELOAD := launcher/run/network/fetch.cjs
-$(foreach flavour,release sanitized,$(BUILD)/$(flavour)/launcher/run/network/linux/clients.o): $(FETCH_PRELOAD)
+NODE_PRELOAD := launcher/run/network/preload.cjs
+$(foreach flavour,release sanitized,$(BUILD)/$(flavour)/launcher/run/network/linux/clients.o): $(NODE_PRELOAD)
 
-PRODUCT_FILES := $(CLIENT_FILES) $(FETCH_PRELOAD) $(call files,launcher/adapters,*.*) $(call files,$(PRODUCT_FOLDERS),*.[ch]) \
+PRODUCT_FILES := $(CLIENT_FILES) $(NODE_PRELOAD) $(call files,launcher/adapters,*.*) $(call files,$(PRODUCT_FOLDERS),*.[ch]) \
     $(FILTER_COMPILER)
 
 # Rewritten only when the list changes, so that removing a file also links again.

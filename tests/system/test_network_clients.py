@@ -90,6 +90,37 @@ def test_fetch(box, either_internet, run, files):
     ]
 
 
+@pytest.mark.parametrize("hosts", [[], ["localhost"]])
+def test_nodes_http_and_https(box, either_internet, run, files, hosts):
+    files["/file"] = b"content"
+    either_internet.serve(OTHER_PUBLIC, 443, tls=True)
+    box.set_policy({"network": {"allowedDomains": hosts}})
+    program = """import http from 'node:http'
+    import https from 'node:https'
+    const text = (client, ...words) => new Promise(done => client
+      .get(...words, reply => reply.toArray().then(parts => done(parts.join(''))))
+      .on('error', error => done(error.code ?? error.message)))
+    const serve = place => new Promise(done => {
+      const server = http.createServer((_, reply) => reply.end('own'))
+      server.listen(place, () => done(server.address()))
+    })
+    const agent = new https.Agent({ keepAlive: true }), distrusting = new https.Agent({ ca: [] })
+    console.log(await text(http, 'http://example.test/file'), await text(https, 'https://example.test/file'))
+    for (const _ of [1, 2]) console.log(await text(https, 'https://example.test/file', { agent }))
+    console.log(await text(https, 'https://example.test/file', { agent: distrusting }) === 'content')
+    console.log(await text(http, { host: '0.0.0.0', port: (await serve(0)).port }))
+    console.log(await text(https, 'https://other.test/'))"""
+    box.write({"main.mjs": f"{program}\nprocess.exit()"})
+    assert run("node", "node main.mjs").splitlines() == [
+        "content content",
+        "content",
+        "content",
+        "false",
+        "own",
+        "the sandbox refused a connection to other.test:443: it is not in network.allowedDomains",
+    ]
+
+
 def test_git(box, run, files):
     origin = box.root / "origin"
     box.shell(f"""git init -q {origin}; cd {origin}; echo cloned > file; git add file

@@ -9,9 +9,9 @@
 #include <fcntl.h>
 #include <string.h>
 
-extern const char fetch_preload[];
+extern const char node_preload[];
 __asm__(".pushsection .rodata\n"
-        "fetch_preload: .incbin \"launcher/run/network/fetch.cjs\"\n"
+        "node_preload: .incbin \"launcher/run/network/preload.cjs\"\n"
         ".byte 0\n"
         ".popsection");
 
@@ -91,10 +91,10 @@ static const char *node_options(sb_arena *arena, const char *preload)
 sb_error clients_set_up(sb_arena *arena, const char *directory, uint16_t proxy_port, sb_view_plan *plan)
 {
     OS_SCOPED os_file file = OS_NONE;
-    const char *preload = path_join(arena, directory, ".ycode-sandbox-fetch.cjs");
+    const char *preload = path_join(arena, directory, ".ycode-sandbox-preload.cjs");
     SB_TRY(linux_opened(open(preload, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600), preload,
                         &file));
-    SB_TRY(os_write_at(file, 0, bytes_of(fetch_preload)));
+    SB_TRY(os_write_at(file, 0, bytes_of(node_preload)));
 
     sb_texts *variables = &plan->environment;
     for (size_t i = 0; i < SB_COUNT(proxy_variables); i++)

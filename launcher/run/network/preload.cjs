@@ -1,5 +1,4 @@
-// Preloaded into every Node of a run that has a proxy, since Node's own fetch does not look for one.
-// It loads nothing until fetch is called.
+// Preloaded into every Node of a run that has a proxy, since Node's own fetch, http and https do not look for one.
 'use strict'
 
 const original = globalThis.fetch
@@ -8,13 +7,17 @@ const { HTTPS_PROXY: proxy, NO_PROXY: direct = '' } = process.env
 let tunnels
 
 const bare = host => host.replace(/^\[|\]$/g, '')
-const isDirect = host => direct.split(',').includes(bare(host))
+// NO_PROXY has the usual names of the run's own loopback, unless they stand for the host's.
+const isDirect = host =>
+  direct.split(',').includes(bare(host)) ||
+  /^(::|::ffff:127\.[\d.]+|127\.(?!0\.0\.1$)[\d.]+|.+\.localhost)$/i.test(bare(host)) ||
+  (host !== 'localhost' && host === require('node:os').hostname())
 
 function tunnel(host, port, connected) {
   const { hostname, port: proxyPort } = new URL(proxy)
   const path = `${host.includes(':') ? `[${host}]` : host}:${port}`
   require('node:http')
-    .request({ hostname, port: proxyPort, method: 'CONNECT', path, agent: false })
+    .request({ hostname, port: proxyPort, method: 'CONNECT', path, createConnection: require('node:net').connect })
     .on('error', connected)
     .on('connect', (reply, socket) => {
       if (reply.statusCode === 200) return connected(null, socket)
@@ -52,6 +55,29 @@ function dispatcherFor(input) {
   const usual = globalThis[USUAL_DISPATCHER]?.constructor
   if (usual?.name !== 'Agent' || isDirect(url.hostname)) return undefined
   return (tunnels ??= new usual({ connect }))
+}
+
+// Every agent that inherits this method is served, and one that has a proxy of its own keeps that.
+function routeAgents({ Agent }, isSecure) {
+  const { createConnection } = Agent.prototype
+  Agent.prototype.createConnection = function (...words) {
+    const [options, created] = words
+    const { host, port, socketPath, socket, lookup } = options ?? {}
+    const staysAsItIs = !host || socketPath || socket || lookup || typeof created !== 'function'
+    if (staysAsItIs || isDirect(host) || proxy === `http://${host}:${port}`)
+      return createConnection.apply(this, words)
+    tunnel(bare(host), port, (error, socket) => {
+      if (error) return created(error)
+      const opened = isSecure ? createConnection.call(this, { ...options, socket }) : socket
+      if (options.timeout) opened.setTimeout(options.timeout)
+      created(null, opened)
+    })
+  }
+}
+
+if (proxy) {
+  routeAgents(require('node:http'), false)
+  routeAgents(require('node:https'), true)
 }
 
 if (original && proxy)
