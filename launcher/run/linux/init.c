@@ -37,8 +37,8 @@ typedef struct {
 static SB_RESULT furnish(init_order *order, enclosure space, const sb_view_plan *plan)
 {
     SB_TRY(doors_build(&order->site->arena, &plan->network, space.fence, &order->doors));
-    if (space.root)
-        SB_TRY(error_wrap(root_enter(space.root, plan), SB_ISOLATION, "the view cannot be built"));
+    sb_error error = space.root ? root_enter(space.root, plan) : SB_OK;
+    SB_TRY(error_is(error, SB_POLICY) ? error : error_wrap(error, SB_ISOLATION, "the view cannot be built"));
     if (plan->pty)
         SB_TRY(terminal_open(plan, order));
     os_close(&order->hand_over);

@@ -12,6 +12,7 @@
 #include "launcher/run/linux/kept_view.h"
 #include "launcher/run/linux/linked_programs.h"
 #include "launcher/run/linux/overlay.h"
+#include "launcher/run/linux/patchwork.h"
 #include "launcher/run/linux/skeleton.h"
 
 #include <fcntl.h>
@@ -43,6 +44,15 @@ static void mask(sb_root *root, const char *path)
         place(root, (struct placement){.path = path, .kind = PLACE_MASK, .tree = OS_NONE});
 }
 
+static SB_RESULT cover_sockets(sb_root *root, const char *directory, os_handle *tree)
+{
+    sb_error error = overlay_read_only(directory, tree);
+    if (!error || !patchwork_is_needed(directory))
+        return error;
+    SB_PUSH(&root->site->arena, &root->patched, directory);
+    return patchwork_make(directory, tree);
+}
+
 // A read-only bind mount still lets a command connect to the sockets under it. Landlock forbids
 // that from ABI 9; before, an overlay does. With a `store` for the writes, the tree is writable.
 static SB_RESULT expose(sb_root *root, const char *path, const char *store)
@@ -56,7 +66,7 @@ static SB_RESULT expose(sb_root *root, const char *path, const char *store)
     if (store)
         SB_TRY(overlay_throwaway(store, real, &tree));
     else if (found.is_directory && landlock_abi() < LANDLOCK_ABI_WITH_SOCKETS)
-        SB_TRY(overlay_read_only(real, &tree));
+        SB_TRY(cover_sockets(root, real, &tree));
     else
         SB_TRY(linux_opened(open_tree(AT_FDCWD, real, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE),
                             real, &tree));
@@ -269,6 +279,10 @@ sb_error root_check_masks(sb_root *root, const sb_view_plan *plan)
         if (!is_covered(root, *path))
             return error_new(SB_STALE_VIEW, "%s has changed since the view was built", *path);
     struct stat status;
+    // A patchwork has the names as they were when it was made. Those in /opt or a toolchain seldom change.
+    SB_EACH(path, plan->host_exposed)
+        if (root->patched.count && texts_include(root->patched, site_resolve(arena, *path)))
+            return error_new(SB_STALE_VIEW, "%s may have changed since the view was built", *path);
     SB_EACH(path, root->linked)
         if (stat(*path, &status) == 0 && !status.st_nlink)
             return error_new(SB_STALE_VIEW, "%s was replaced since the view was built", *path);

@@ -13,7 +13,8 @@ typedef struct {
     sb_texts linked;              // shown for the links on PATH
     memory_draft draft;
     uint64_t private_device;
-    bool left_view; // for the next turn
+    sb_texts patched; // exposed directories with mounts in them
+    bool left_view;   // for the next turn
 } sb_root;
 
 // All that needs no plan. From here on, only drafts are writable in this mount namespace.
