@@ -1,6 +1,7 @@
 // fsreader: answers reads of the workspace and of drafts.
 #include "common/base/text.h"
 #include "common/base/version.h"
+#include "common/git/includes.h"
 #include "common/git/second_root.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
@@ -28,6 +29,7 @@ static SB_RESULT set_up(int argc, char **argv, sb_reader *reader)
     os_close(&reader->site.state);
     git_root_join(&reader->site);
     tree_graft(reader->site.workspace, OS_NONE);
+    git_includes_of_caller(&reader->site);
     os_grant grants[] = {
         {reader->site.workspace, false}, {reader->site.git_root.dir, false}, {reader->drafts, false}};
     return os_confine(OS_ROLE_FSREADER, grants, SB_COUNT(grants));

@@ -99,11 +99,31 @@ bool git_is_config(const char *path)
     return git_inner_path(path) == name && !is_bookkeeping(name) && !passing;
 }
 
-bool git_is_local_reflog(const char *path)
+static const char *below_logs(const char *path)
 {
-    const char *rest = find_at_top(path, is_ref), *log = rest ? path_below("logs", rest) : NULL;
+    const char *rest = find_at_top(path, is_ref);
+    return rest ? path_below("logs", rest) : NULL;
+}
+
+const char *git_ref_name(const char *path)
+{
+    const char *rest = find_at_top(path, is_ref);
+    return rest && text_starts_with(rest, "refs/") ? rest : NULL;
+}
+
+bool git_is_reflog(const char *path)
+{
+    const char *log = below_logs(path);
     return log && !git_is_lock(path) &&
-           (text_equal(log, "HEAD") || text_equal(log, "head") || text_starts_with(log, "refs/heads/"));
+           (text_equal(log, "HEAD") || text_equal(log, "head") || text_starts_with(log, "refs/"));
+}
+
+const char *git_fetched_refs_of_logs(sb_arena *arena, const char *directory)
+{
+    const char *refs = below_logs(directory);
+    if (!refs || !text_starts_with(refs, "refs/") || path_below("refs/heads", refs))
+        return NULL;
+    return arena_format(arena, "%.*s%s", (int)(refs - strlen("logs/") - directory), directory, refs);
 }
 
 bool git_is_lock(const char *path)

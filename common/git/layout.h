@@ -16,8 +16,12 @@ bool git_is_index(const char *path);
 bool git_is_config_name(const char *name);
 // Any other stranger at the top of a `.git` may be an included one too.
 bool git_is_config(const char *path);
-// HEAD's or a branch's, where `git pull` records its arguments. The case may have been folded.
-bool git_is_local_reflog(const char *path);
+// The end of the path from `refs/` on, if it lies there; else NULL.
+const char *git_ref_name(const char *path);
+// Where `git pull` records its arguments. The case may have been folded.
+bool git_is_reflog(const char *path);
+// For a directory with reflogs of remotes, tags and the like: the directory of those refs. Else NULL.
+const char *git_fetched_refs_of_logs(sb_arena *arena, const char *directory);
 bool git_is_lock(const char *path);
 // Whether a directory of this name, at the top of a git directory, is one that git makes.
 bool git_is_own_directory(const char *name);

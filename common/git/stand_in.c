@@ -36,7 +36,7 @@ bool git_stand_in_holds(parent_cursor *workspace, const sb_change *change)
     // way.
     if (git_is_config(change->path))
         return change->after.kind == OS_FILE;
-    if (change->before.kind == OS_DIRECTORY || git_is_local_reflog(change->path))
+    if (change->before.kind == OS_DIRECTORY || git_is_reflog(change->path))
         return true;
     if (cursor_status(workspace, change->path, &parent, &now))
         return false;

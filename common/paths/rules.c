@@ -75,9 +75,7 @@ static rule_verdict git_verdict(rule_verdict parent, const char *path, bool is_d
     // A branch may be called anything, and git executes none.
     const char *inside = strstr(path, ".git/");
     if (text_starts_with(inside, ".git/refs/") || text_starts_with(inside, ".git/logs/"))
-        return strstr(inside, "/.git/")                     ? RULE_HELD
-               : !is_directory && git_is_local_reflog(path) ? RULE_SUSPECT
-                                                            : 0;
+        return strstr(inside, "/.git/") ? RULE_HELD : !is_directory && git_is_reflog(path) ? RULE_SUSPECT : 0;
     if (!is_directory && git_is_config_name(name))
         return RULE_HELD | RULE_SUSPECT;
     for (size_t i = 0; i < SB_COUNT(git_executes); i++)
@@ -86,7 +84,7 @@ static rule_verdict git_verdict(rule_verdict parent, const char *path, bool is_d
     // Where `credential.helper = store --file` is usually pointed.
     if (!is_directory && (text_equal(name, "credentials") || strstr(name, "git-credentials")))
         return RULE_SECRET;
-    return !is_directory && (git_is_config(path) || git_is_local_reflog(path)) ? RULE_SUSPECT : 0;
+    return !is_directory && (git_is_config(path) || git_is_reflog(path)) ? RULE_SUSPECT : 0;
 }
 
 static rule_verdict built_in_verdict(const sb_rules *rules, const char *name, bool is_directory)

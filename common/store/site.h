@@ -27,6 +27,7 @@ typedef struct {
     const char *workspace_id; // from its identity: it survives a move, and a copy has another
     os_dir workspace;
     site_git_root git_root;
+    sb_texts caller_configs; // the workspace paths that are part of the caller's own git configuration
 } sb_site;
 
 // Takes a role's command line: STATE_ROOT WORKSPACE HOME. Creates the state root, but only after

@@ -1,6 +1,7 @@
 #include "fsreader/bridge/bridge.h"
 
 #include "common/base/text.h"
+#include "common/git/includes.h"
 #include "common/os/confine.h"
 #include "common/os/system.h"
 #include "common/wire/serve.h"
@@ -163,6 +164,7 @@ static SB_RESULT set_up(int argc, char **argv, sb_site *site)
     SB_TRY(site_refuse_inside_sandbox());
     SB_TRY(site_open_workspace(argc, argv, site));
     os_close(&site->state);
+    git_includes_of_caller(site);
     return os_confine(OS_ROLE_FSREADER, &(os_grant){site->workspace, false}, 1);
 }
 

@@ -1,6 +1,8 @@
 #include "fsreader/read/linked.h"
 
 #include "common/base/text.h"
+#include "common/git/includes.h"
+#include "common/git/layout.h"
 #include "common/os/system.h"
 #include "common/os/watch.h"
 #include "common/paths/path.h"
@@ -99,7 +101,7 @@ static SB_RESULT enter(walk *self, const char *name, rule_verdict verdict, size_
     level here = {.parent_path = parent_path, .verdict = verdict};
     SB_TRY(os_list(&scratch, trail_top(&self->trail), &all));
     SB_EACH(entry, all)
-        if (entry->kind == OS_DIRECTORY || entry->kind == OS_SYMLINK)
+        if (entry->kind == OS_DIRECTORY || entry->kind == OS_SYMLINK || git_may_include(entry->name))
             SB_PUSH(arena, &here.entries, (os_entry){arena_text(arena, entry->name), 0, entry->kind});
     SB_PUSH(arena, &self->levels, here);
     return SB_OK;
@@ -122,6 +124,14 @@ static void add_link(walk *self, rule_verdict verdict)
             (struct ruled_link){keep_path(self), verdict & RULE_HIDDEN});
 }
 
+static void note_config(walk *self, rule_verdict verdict)
+{
+    link_census *census = self->census;
+    const char *path = buffer_text(&self->path);
+    if (verdict & RULE_SUSPECT && git_may_include(path_name(path)) && !texts_include(census->configs, path))
+        SB_PUSH(&census->arena, &census->configs, keep_path(self));
+}
+
 static SB_RESULT step(walk *self)
 {
     level *here = &self->levels.items[self->levels.count - 1];
@@ -136,7 +146,8 @@ static SB_RESULT step(walk *self)
     rule_verdict verdict = rules_step(self->rules, here->verdict, path, entry->kind == OS_DIRECTORY);
     if (entry->kind == OS_DIRECTORY && counts(path, verdict))
         return enter(self, entry->name, verdict, parent_path);
-    if (is_ruled(path, verdict))
+    note_config(self, verdict);
+    if (entry->kind == OS_SYMLINK && is_ruled(path, verdict))
         add_link(self, verdict);
     buffer_resize(&self->path, parent_path);
     return SB_OK;
@@ -192,6 +203,7 @@ static void hear(void *context, int number, const char *name, os_report report)
     SCOPED_CURSOR cursor = cursor_at(self->site->workspace);
     os_dir parent;
     os_status status;
+    note_config(self, verdict);
     if (is_directory && counts(path, verdict))
         sb_ignore(walk_tree(self, verdict));
     else if (is_ruled(path, verdict) && !cursor_status(&cursor, path, &parent, &status) &&
@@ -199,8 +211,28 @@ static void hear(void *context, int number, const char *name, os_report report)
         add_link(self, verdict);
 }
 
+// What is suspect in a git directory is a configuration already, and is read without its credentials.
+static void follow_includes(link_census *census, const sb_site *site, const sb_rules *rules)
+{
+    sb_arena *arena = &census->targets_arena;
+    sb_texts included = {site->caller_configs.items, site->caller_configs.count};
+    SB_EACH(config, site->caller_configs)
+        git_includes_add(arena, site, *config, &included);
+    // The walk does not list this one if the policy exempts it, and where there are no symlinks there is no
+    // walk.
+    if (!texts_include(census->configs, GIT_DIR "/config"))
+        git_includes_add(arena, site, GIT_DIR "/config", &included);
+    SB_EACH(config, census->configs)
+        git_includes_add(arena, site, *config, &included);
+    SB_EACH(path, included) {
+        rule_verdict verdict = rules_judge(rules, *path, false);
+        if (!(verdict & RULE_EXEMPT) && !(verdict & RULE_IN_GIT && verdict & RULE_SUSPECT))
+            SB_PUSH(arena, &census->targets, (linked_target){*path});
+    }
+}
+
 // One that has since become an ordinary file leads to itself, and is left to its own name.
-static void follow_links(link_census *census, const sb_site *site)
+static void follow_links(link_census *census, const sb_site *site, const sb_rules *rules)
 {
     sb_arena *arena = &census->targets_arena;
     arena_release(arena);
@@ -211,6 +243,7 @@ static void follow_links(link_census *census, const sb_site *site)
         if (inside && *inside && !text_equal(inside, link->path))
             SB_PUSH(arena, &census->targets, (linked_target){inside, link->path, link->hidden});
     }
+    follow_includes(census, site, rules);
     census->follow_at = os_elapsed() + FOLLOW_PERIOD;
 }
 
@@ -225,15 +258,17 @@ void census_expect(link_census *census, const sb_rules *rules, const char *mount
 
 sb_error census_refresh(link_census *census, const sb_site *site, const sb_rules *rules)
 {
-    if (!os_has_symlinks)
+    if (!os_has_symlinks) {
+        follow_links(census, site, rules);
         return SB_OK;
+    }
     walk self = {census, site, rules};
     if (census->current && os_watch_take(census->watch, hear, &self))
         census->current = false;
     sb_error error = census->current ? SB_OK : walk_afresh(&self);
     buffer_release(&self.path);
-    if (census->links.count && os_elapsed() >= census->follow_at)
-        follow_links(census, site);
+    if (os_elapsed() >= census->follow_at)
+        follow_links(census, site, rules);
     return error;
 }
 

@@ -1,5 +1,6 @@
 // Rules follow what a name leads to: if `.env` is a symlink, its target is hidden too. No look at the
 // target can tell that, so this keeps a list of the workspace's symlinks that have such names.
+// A git configuration leads to the files that it includes in the same way.
 #pragma once
 
 #include "common/paths/rules.h"
@@ -7,8 +8,8 @@
 
 typedef struct {
     const char *path;
-    const char *link;
-    bool hidden; // else its content decides, as if it had the link's name
+    const char *link; // NULL for what a git configuration includes
+    bool hidden;      // else its content decides, as if it had the link's name
 } linked_target;
 
 typedef SB_LIST(linked_target) linked_targets;
@@ -17,6 +18,7 @@ typedef SB_LIST(linked_target) linked_targets;
 typedef struct {
     sb_arena arena;
     SB_LIST(struct ruled_link) links;
+    sb_texts configs;
     SB_LIST(struct watched_dir) dirs; // by the number of their watch
     sb_texts closed;                  // directories that could not be entered
     sb_texts mounts;                  // those that the walk has entered

@@ -1,6 +1,7 @@
 #include "fsreader/read/lookup.h"
 
 #include "common/base/text.h"
+#include "common/git/includes.h"
 #include "common/paths/git_credentials.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
@@ -28,7 +29,9 @@ rule_verdict lookup_judge(const read_view *view, const char *path, bool is_direc
 bool lookup_is_secret(const read_view *view, const char *path, sb_buffer *content)
 {
     SB_EACH(target, view->census.targets)
-        if (text_equal(target->path, path) && rules_is_secret(buffer_bytes(content), path_name(target->link)))
+        if (text_equal(target->path, path) &&
+            rules_is_secret(buffer_bytes(content),
+                            target->link ? path_name(target->link) : GIT_INCLUDED_NAME))
             return true;
     rule_verdict verdict = rules_judge(&view->rules, path, false);
     if (!(verdict & RULE_SUSPECT) || !rules_is_secret(buffer_bytes(content), path_name(path)))
@@ -45,7 +48,7 @@ const char *lookup_hidden_source(const read_view *view, sb_arena *arena, const c
 {
     if (!(rules_judge(&view->rules, path, false) & (RULE_HIDDEN | RULE_SUSPECT)))
         SB_EACH(target, view->census.targets)
-            if (path_below(target->path, path)) {
+            if (target->link && path_below(target->path, path)) {
                 path = target->link;
                 break;
             }

@@ -168,6 +168,8 @@ static void explain_hidden(const question *asked, const survey_dir *dir, const l
         say(asked, "unreadable", path, "is a directory that cannot be searched for secrets");
     else if (listing_is_git_config(entry))
         say(asked, "git-credentials", path, "holds credentials; a run gets a copy without them in its place");
+    else if (texts_include(self->survey.included, path) && holds_secret(self, path))
+        say(asked, "git-credentials", path, "holds credentials, and a git configuration includes it");
     else if (entry->verdict & RULE_SUSPECT && entry->kind == OS_SYMLINK)
         say(asked, "content", path, "leads to a private key or a token");
     else if (entry->verdict & RULE_SUSPECT && holds_secret(self, path))
@@ -210,6 +212,12 @@ static bool explain_held(const question *asked, rule_verdict verdict)
         say(asked, "git", asked->path, "belongs to a bare repository, and can make git execute a program");
         return true;
     }
+    SB_EACH(target, self->survey.targets)
+        if (text_equal(target->path, asked->path) && texts_include(self->survey.included, asked->path)) {
+            say(asked, "git", asked->path,
+                "is part of git's configuration, which can make git execute a program");
+            return true;
+        }
     if (!self->hooks || !path_below(self->hooks, asked->path))
         return blame_target(asked, RULE_HELD);
     say(asked, "core.hooksPath", self->hooks, "is the directory that git's core.hooksPath names");

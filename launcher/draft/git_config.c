@@ -140,10 +140,9 @@ git_caller git_config_of_caller(sb_site *site)
     return caller;
 }
 
-static const char *inside_workspace(sb_arena *arena, const char *workspace_path, const char *base,
-                                    const char *value)
+static const char *inside_workspace(sb_arena *arena, const char *workspace_path, const char *value)
 {
-    const char *path = path_follow(arena, path_join(arena, workspace_path, base), value);
+    const char *path = path_follow(arena, workspace_path, value);
     const char *inside = path_below(workspace_path, site_resolve(arena, path));
     return inside && *inside ? inside : NULL;
 }
@@ -156,16 +155,6 @@ git_repository git_config_of_workspace(sb_arena *arena, os_dir workspace, const 
         return (git_repository){0};
     sb_bytes config = buffer_bytes(&text);
     const char *hooks = git_config_value(arena, config, "core", "hookspath");
-    git_repository found = {hooks ? inside_workspace(arena, workspace_path, "", hooks) : NULL,
+    return (git_repository){hooks ? inside_workspace(arena, workspace_path, hooks) : NULL,
                             asks_for_signatures(arena, config)};
-    static const char *const sections[] = {"include", "includeif "};
-    for (size_t i = 0; i < SB_COUNT(sections); i++) {
-        sb_texts values = git_config_values(arena, config, sections[i], "path");
-        SB_EACH(value, values) {
-            const char *path = inside_workspace(arena, workspace_path, GIT_DIR, *value);
-            if (path)
-                SB_PUSH(arena, &found.includes, path);
-        }
-    }
-    return found;
 }

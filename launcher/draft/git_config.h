@@ -15,7 +15,6 @@ git_caller git_config_of_caller(sb_site *site);
 typedef struct {
     const char *hooks; // the workspace path that core.hooksPath names, or NULL
     bool signs;
-    sb_texts includes; // the workspace paths that are part of the configuration
 } git_repository;
 
 git_repository git_config_of_workspace(sb_arena *arena, os_dir workspace, const char *workspace_path);

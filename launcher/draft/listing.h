@@ -21,6 +21,7 @@ typedef struct {
     uint32_t count;
     uint32_t directories; // these come first; each of the two groups is in name order
     uint32_t notable;     // entries that need a look in every survey
+    int64_t reflogs_read; // see git/reflogs.h; else 0
     bool unreadable;
     bool foreign;       // it has another owner or group than the caller's own
     bool holds_foreign; // one of its files has

@@ -101,6 +101,8 @@ static void hear(void *context, int number, const char *name, os_report report)
     rule_verdict verdict = rules_step(rules, 0, name, false) | rules_step(rules, 0, name, true) |
                            rules_step(rules, RULE_IN_GIT, arena_format(&arena, ".git/info/%s", name), false) |
                            rules_step(rules, RULE_IN_GIT, arena_format(&arena, ".git/logs/%s", name), false);
+    SB_EACH(path, live->survey.included)
+        verdict |= text_equal(path_name(*path), name) ? RULE_SUSPECT : 0;
     if (verdict & RULE_SUSPECT || (report == OS_NEW_FILE && (verdict & RULE_HIDDEN || rules->barred.count)))
         live->look_at = 0;
     else if (report == OS_NEW_FILE)

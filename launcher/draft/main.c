@@ -1,5 +1,6 @@
 // drafter: surveys the workspace, plans views, and seals and keeps drafts.
 #include "common/base/version.h"
+#include "common/git/includes.h"
 #include "common/git/second_root.h"
 #include "common/os/bulk.h"
 #include "common/os/confine.h"
@@ -34,6 +35,7 @@ static SB_RESULT set_up(int argc, char **argv)
     drafter.layer = layer_examine(drafter.drafts);
     tree_cross_mounts();
     git_root_join(&drafter.site);
+    git_includes_of_caller(&drafter.site);
     drafter.git = git_config_of_caller(&drafter.site);
     os_grant grants[] = {{drafter.site.workspace, false},
                          {drafter.site.git_root.dir, false},

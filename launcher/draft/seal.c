@@ -78,8 +78,6 @@ static void judge(const sb_site *site, open_run *run)
     sb_draft *draft = &run->draft;
     if (run->git.hooks)
         SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){run->git.hooks, RULE_HELD});
-    SB_EACH(path, run->git.includes)
-        SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){*path, RULE_HELD});
     SCOPED_CURSOR workspace = cursor_at(site->workspace);
     SCOPED_JUDGE judge = {.rules = &run->rules};
     SB_EACH(change, draft->changes) {

@@ -1,6 +1,8 @@
 #include "launcher/draft/secrets.h"
 
 #include "common/base/text.h"
+#include "common/git/includes.h"
+#include "common/git/layout.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
 #include "launcher/draft/links.h"
@@ -46,6 +48,9 @@ static SB_RESULT inspect(secret_search *search, survey_dir *dir, os_dir handle, 
         SB_PUSH(arena, &search->links, (rule_target){path_join(arena, path, name), entry->verdict});
     if (entry->verdict & RULE_SUSPECT)
         inspect_private_half(search, dir, handle, name);
+    if (entry->verdict & RULE_SUSPECT && git_may_include(name))
+        git_includes_add(arena, search->site, path_join(arena, path, name),
+                         entry->verdict & RULE_HELD ? &search->survey->included : &search->loose_includes);
     if (!hidden || entry->kind != OS_FILE)
         return SB_OK;
     hide_file(search, dir, handle, entry);
@@ -138,8 +143,9 @@ static bool leads_to_secret(const sb_site *site, const rule_target *link, const 
 }
 
 // Rules follow what a name leads to.
-static void follow(secret_search *search, const sb_site *site, const rule_target *link)
+static void follow(secret_search *search, const rule_target *link)
 {
+    const sb_site *site = search->site;
     sb_survey *survey = search->survey;
     link_end end = link_follow(&survey->arena, &(link_view){.site = site}, link->path);
     rule_verdict passed_on = link->verdict & (RULE_HELD | RULE_DENIED);
@@ -154,12 +160,48 @@ static void follow(secret_search *search, const sb_site *site, const rule_target
         SB_PUSH(&survey->arena, &survey->targets, (rule_target){end.passed.items[i], passed_on});
 }
 
-sb_error secrets_conclude(secret_search *search, const sb_site *site)
+static void inspect_included(secret_search *search, const char *path)
+{
+    SCOPED_CURSOR cursor = cursor_at(search->site->workspace);
+    os_dir parent;
+    survey_dir *dir;
+    const listed_entry *entry = survey_locate(search->survey, path, &dir);
+    if (!entry || entry->kind != OS_FILE || entry->verdict & RULE_EXEMPT || survey_hides(dir, entry))
+        return;
+    SB_PUSH(&search->survey->arena, &search->survey->suspects, path);
+    if (cursor_parent(&cursor, path, &parent) ||
+        rules_find_secret_behind(parent, path_name(path), GIT_INCLUDED_NAME))
+        hide_path(search, path);
+}
+
+static void inspect_includes(secret_search *search)
+{
+    sb_survey *survey = search->survey;
+    survey_dir *dir;
+    const listed_entry *config = survey_locate(survey, GIT_DIR "/config", &dir);
+    if (config && config->verdict & RULE_EXEMPT) {
+        SB_PUSH(&survey->arena, &survey->suspects, GIT_DIR "/config");
+        git_includes_add(&survey->arena, search->site, GIT_DIR "/config", &survey->included);
+    }
+    SB_EACH(path, search->site->caller_configs) {
+        SB_PUSH(&survey->arena, &survey->included, *path);
+        git_includes_add(&survey->arena, search->site, *path, &search->loose_includes);
+    }
+    SB_EACH(path, survey->included)
+        SB_PUSH(&survey->arena, &survey->targets, (rule_target){*path, RULE_HELD});
+    SB_EACH(path, search->loose_includes)
+        SB_PUSH(&survey->arena, &survey->included, *path);
+    SB_EACH(path, survey->included)
+        inspect_included(search, *path);
+}
+
+sb_error secrets_conclude(secret_search *search)
 {
     sb_survey *survey = search->survey;
     survey->follows_links = search->links.count;
     SB_EACH(link, search->links)
-        follow(search, site, link);
+        follow(search, link);
+    inspect_includes(search);
     if (search->shared.count)
         hide_other_names(search);
     list_hidden(survey);

@@ -5,6 +5,7 @@
 #include "common/os/volume.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
+#include "launcher/draft/git/reflogs.h"
 #include "launcher/draft/secrets.h"
 #include "launcher/draft/survey_cache.h"
 #include "launcher/draft/survey_leaves.h"
@@ -73,9 +74,11 @@ bool survey_still_holds(const sb_survey *survey, const listed_entry *entry, cons
            (entry->ctime ? now->ctime == entry->ctime : now->ctime < survey->start);
 }
 
-static const sb_listing *if_fresh(const survey_dir *cached, const os_status *now)
+static const sb_listing *if_fresh(const walk *self, const survey_dir *cached, const os_status *now)
 {
-    return cached && listing_is_fresh(cached->listing, now) ? cached->listing : NULL;
+    bool fresh = cached && listing_is_fresh(cached->listing, now) &&
+                 reflogs_are_unchanged(cached->listing, self->secrets.site, buffer_text(&self->path));
+    return fresh ? cached->listing : NULL;
 }
 
 static SB_RESULT read_afresh(walk *self, survey_dir *dir, const sb_listing *watched, rule_verdict verdict)
@@ -90,6 +93,7 @@ static SB_RESULT read_afresh(walk *self, survey_dir *dir, const sb_listing *watc
         order.reported = self->hook->reported;
     }
     SB_TRY(listing_read(&self->survey->listings->arena, trail_top(&self->trail), &order, &listing));
+    reflogs_clear(listing, trail_top(&self->trail), buffer_text(&self->path), self->began);
     self->survey->listings->size += listing->size;
     if (listing->ctime >= self->began)
         listing->ctime = 0;
@@ -120,7 +124,7 @@ static SB_RESULT list(walk *self, const level *here, const char *name, rule_verd
     if (cached && !here->quiet)
         SB_TRY(trail_status(&self->trail, *entered ? "." : name, &status));
     const sb_listing *known = dir->listing =
-        cached && here->quiet ? cached->listing : if_fresh(cached, &status);
+        cached && here->quiet ? cached->listing : if_fresh(self, cached, &status);
     if (cached && known && !*entered)
         dir->watch = cached->watch;
     if (!*entered && !here->quiet && (!known || known->directories || known->notable))
@@ -227,11 +231,11 @@ static SB_RESULT walk_all(walk *self, const sb_site *site, const survey_dir *cac
 {
     self->trail.root = site->workspace;
     self->has_git_root = site->git_root.path;
-    self->secrets.survey = self->survey;
+    self->secrets = (secret_search){self->survey, site};
     SB_TRY(visit(self, (level){SB_NEW(&self->survey->arena, survey_dir, 1), cached, 0}, ".", 0));
     while (self->levels.count)
         SB_TRY(step(self));
-    SB_TRY(secrets_conclude(&self->secrets, site));
+    SB_TRY(secrets_conclude(&self->secrets));
     self->survey->tree = memory_new(self->survey->arena);
     self->survey->arena = (sb_arena){0};
     return SB_OK;

@@ -48,6 +48,7 @@ typedef struct {
     bool foreign_files;
     sb_texts unreadable; // directories that are hidden because they cannot be searched
     sb_texts suspects;   // files that are hidden or not by their content
+    sb_texts included;   // what git configurations include, whether or not it exists
     bool follows_links;  // what is hidden or held depends on where symlinks lead
     bool same_clock;     // else no listing can be trusted to be fresh
     bool mixed_clocks;   // set before it is taken, if a file system in the workspace may keep other time
