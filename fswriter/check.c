@@ -6,6 +6,7 @@
 #include "common/store/content.h"
 #include "fswriter/git.h"
 #include "fswriter/mounts.h"
+#include "fswriter/packed_refs.h"
 #include "fswriter/phases.h"
 
 #include <stdlib.h>
@@ -93,7 +94,8 @@ static SB_RESULT check_entry(pass_worker *worker, pass_entry *entry)
     const sb_change *change = entry->change;
     // An object that an undo spared has no copy to come back from.
     bool lost = entry->was_skipped && entry->op.to.kind == OS_FILE;
-    entry->conflicts = !entry->op.skipped && (lost || (change && change->stale));
+    entry->conflicts =
+        !entry->op.skipped && (lost || (change && change->stale) || !packed_refs_hold(worker->pass, entry));
     if (entry->new_parent || entry->op.skipped || entry->conflicts)
         return SB_OK;
     os_dir parent;
@@ -214,9 +216,10 @@ sb_error pass_check(sb_pass *pass)
     SB_TRY(git_check_locks(pass));
     SB_TRY(relate_to_parents(pass));
     git_accept_equivalents(pass);
+    packed_refs_accept(pass);
     SB_TRY(pass_each(pass, os_cores(), 64, check_entry));
     SB_TRY(check_removed_directories(pass));
-    SB_TRY(pass_conflicts(pass));
+    SB_TRY(packed_refs_explain(pass, pass_conflicts(pass)));
     add_read_only_parents(pass);
     return SB_OK;
 }

@@ -79,16 +79,22 @@ static bool look_at(void *context, const char *name, git_id id)
     return !self->id.size;
 }
 
+git_id git_ref_read_packed(git_reader *reader, const char *name)
+{
+    search packed = {name};
+    git_packed_refs_each(reader, look_at, &packed);
+    return packed.id;
+}
+
 git_id git_ref_read(git_reader *reader, const char *name)
 {
     for (int hops = 0; hops < HOPS_MAX; hops++) {
         bool shared = text_starts_with(name, "refs/");
         const char *line = git_read_line(reader, shared ? reader->common : reader->own, name);
-        search packed = {name};
         if (!*line && shared)
-            git_packed_refs_each(reader, look_at, &packed);
+            return git_ref_read_packed(reader, name);
         if (!text_starts_with(line, "ref: "))
-            return *line ? git_id_parse(bytes_of(line)) : packed.id;
+            return git_id_parse(bytes_of(line));
         name = line + strlen("ref: ");
     }
     return (git_id){0};

@@ -9,6 +9,7 @@ const char *git_read_line(git_reader *reader, const char *directory, const char 
 bool git_locate(git_reader *reader, const sb_site *site, const char *directory);
 // What HEAD or a full ref name leads to.
 git_id git_ref_read(git_reader *reader, const char *name);
+git_id git_ref_read_packed(git_reader *reader, const char *name);
 
 // Sees the packed refs in their order, until it returns false.
 typedef bool (*git_ref_visitor)(void *context, const char *name, git_id id);

@@ -176,3 +176,49 @@ def test_a_part_of_gits_files_brings_the_objects(repository, part):
     repository.refused("usage", "commit", "--except", ".git/objects", code=2)
     repository.commit("--only", part)
     fsck(repository)
+
+
+@pytest.mark.parametrize("packer", ["git pack-refs --all", "git gc -q"])
+def test_undo_after_the_ref_was_packed(repository, packer):
+    repository.transact(COMMIT)
+    repository.shell(packer)
+    repository.ysb("undo")
+    fsck(repository)
+    assert subjects(repository) == ["first"] and repository.shell("git status -s") == ""
+
+
+def test_a_packed_ref_counts_only_with_the_same_value(repository):
+    branch = repository.shell(
+        "git config core.logAllRefUpdates false; rm -r .git/logs; git symbolic-ref HEAD"
+    ).strip()
+    repository.transact(COMMIT)
+    second = repository.shell("git rev-parse HEAD").strip()
+    for value in "HEAD~", second:
+        repository.shell(f"git update-ref {branch} {value}; git pack-refs --all")
+        if value != second:
+            assert repository.conflicts("undo") == [f".git/{branch}"]
+    for verb, expected in ("undo", ["first"]), ("redo", ["second", "first"]), ("undo", ["first"]):
+        repository.ysb(verb)
+        assert subjects(repository) == expected
+    repository.shell("git pack-refs --all --no-prune")
+    assert repository.conflicts("redo") == [f".git/{branch}"]
+
+
+def test_a_new_ref_that_was_packed_is_refused_with_a_remedy_that_works(repository):
+    repository.transact(f"git checkout -qb topic; {COMMIT}")
+    repository.shell("git pack-refs --all")
+    error = repository.refused("conflict", "undo")
+    assert "git has packed 1 ref" in error["message"] and error["paths"] == [".git/refs/heads/topic"]
+    repository.shell("id=$(git rev-parse topic); echo $id > .git/refs/heads/topic")
+    repository.ysb("undo")
+    repository.shell("git branch -qD topic")
+    fsck(repository)
+    assert subjects(repository) == ["first"] and repository.shell("git status -s") == ""
+
+
+def test_a_reflog_that_has_expired_is_left_alone(repository):
+    repository.transact(COMMIT)
+    repository.shell("git reflog expire --expire=now --all")
+    for verb, expected in ("undo", ["first"]), ("redo", ["second", "first"]):
+        repository.ysb(verb)
+        assert subjects(repository) == expected and repository.read(".git/logs/HEAD") == ""
