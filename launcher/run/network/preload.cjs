@@ -17,7 +17,13 @@ function tunnel(host, port, connected) {
   const { hostname, port: proxyPort } = new URL(proxy)
   const path = `${host.includes(':') ? `[${host}]` : host}:${port}`
   require('node:http')
-    .request({ hostname, port: proxyPort, method: 'CONNECT', path, createConnection: require('node:net').connect })
+    .request({
+      hostname,
+      port: proxyPort,
+      method: 'CONNECT',
+      path,
+      createConnection: require('node:net').connect,
+    })
     .on('error', connected)
     .on('connect', (reply, socket) => {
       if (reply.statusCode === 200) return connected(null, socket)
