@@ -19,6 +19,12 @@ sb_error host_examine(sb_host *host, const char *state_root)
     return SB_OK;
 }
 
+static bool is_link(const char *path)
+{
+    os_status status;
+    return !os_status_at(OS_NONE, path, &status) && status.kind == OS_SYMLINK;
+}
+
 sb_error host_read_policy(sb_host *host, sb_policy_source *policy)
 {
     const char *named = option_value(&host->options, OPTION_POLICY);
@@ -26,7 +32,7 @@ sb_error host_read_policy(sb_host *host, sb_policy_source *policy)
     SB_SCOPED_BUFFER text = {0};
     sb_error error = os_slurp(path, SB_POLICY_MAX, &text);
     *policy = (sb_policy_source){.name = ""};
-    if (!named && error_is(error, SB_NOT_FOUND))
+    if (!named && error_is(error, SB_NOT_FOUND) && !is_link(path))
         return SB_OK;
     if (!named && *host->workspace && place_is_inside(&host->arena, host->workspace, path)) {
         output_line(&host->err, STYLE_WARNING,

@@ -156,3 +156,10 @@ def test_a_bad_policy_is_named_and_nothing_runs(box, policy, named):
 
 def test_a_missing_policy_is_not_the_default_policy(box):
     assert box.report("true", "--policy", box.root / "absent", code=125)["error"]["code"] == "policy"
+
+
+def test_a_broken_link_in_place_of_the_policy_is_not_the_default_policy(box):
+    policy = box.home / ".config/ycode-sandbox/policy.json"
+    policy.parent.mkdir(parents=True, exist_ok=True)
+    policy.symlink_to(box.root / "absent")
+    assert box.report("true", code=125)["error"]["code"] == "policy"
