@@ -28,6 +28,7 @@ typedef struct {
     os_dir workspace;
     site_git_root git_root;
     sb_texts caller_configs; // the workspace paths that are part of the caller's own git configuration
+    sb_texts caller_hooks;   // what core.hooksPath is set to there
 } sb_site;
 
 // Takes a role's command line: STATE_ROOT WORKSPACE HOME. Creates the state root, but only after

@@ -21,7 +21,7 @@ typedef struct open_run {
     sb_rules rules;
     const char *fingerprint;
     sb_survey survey;
-    git_repository git;
+    bool repository_signs;
     bool would_sign; // git would sign commits outside, and has no key inside
     held_indexes indexes;
     bool git_file_is_plain; // `.git` in its content is about the file, not about the second root

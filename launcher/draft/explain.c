@@ -26,7 +26,6 @@ static SB_RESULT prepare(explainer *self, const sb_drafter *drafter, const sb_ex
     SB_TRY(policy_parse(arena, site, &request->policy, &self->policy));
     self->rules = rules_build(arena, stored);
     second_root_apply_policy(arena, site, stored, &self->rules);
-    self->hooks = git_config_of_workspace(arena, site->workspace, site->workspace_path).hooks;
     self->plan.environment = environment_build(arena, request->caller_environment, self->policy.environment);
     toolchains_find(arena, site, &self->policy, request->caller_environment, &self->plan);
     SB_TRY(survey_take(&self->survey, site, drafter->cache, &self->rules, rules_fingerprint(arena, stored)));

@@ -11,7 +11,6 @@ typedef struct {
     sb_parsed_policy policy;
     sb_rules rules;
     sb_survey survey;
-    const char *hooks; // what core.hooksPath names, or NULL
     sb_view_plan plan; // only its environment, toolchains and caches
 } explainer;
 

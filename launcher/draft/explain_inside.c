@@ -5,6 +5,7 @@
 #include "common/os/names.h"
 #include "common/paths/path.h"
 #include "common/store/tree.h"
+#include "launcher/draft/git/hooks.h"
 #include "launcher/draft/git/stand_ins.h"
 #include "launcher/draft/links.h"
 #include "launcher/draft/seal.h"
@@ -218,10 +219,14 @@ static bool explain_held(const question *asked, rule_verdict verdict)
                 "is part of git's configuration, which can make git execute a program");
             return true;
         }
-    if (!self->hooks || !path_below(self->hooks, asked->path))
-        return blame_target(asked, RULE_HELD);
-    say(asked, "core.hooksPath", self->hooks, "is the directory that git's core.hooksPath names");
-    return true;
+    hook_search hooks = {self->arena, self->site, &self->survey};
+    hooks_search_above(&hooks, asked->path);
+    SB_EACH(path, hooks.found)
+        if (path_below(*path, asked->path)) {
+            say(asked, "core.hooksPath", *path, "is where git finds hooks, by its core.hooksPath");
+            return true;
+        }
+    return blame_target(asked, RULE_HELD);
 }
 
 static void explain_visible(const question *asked, rule_verdict verdict)

@@ -131,6 +131,7 @@ git_caller git_config_of_caller(sb_site *site)
         if (value && strlen(value) <= VALUE_MAX)
             add_setting(&config, passed_on[i], value);
     }
+    site->caller_hooks = git_config_values(arena, buffer_bytes(&self.text), "core", "hookspath");
     sb_bytes ignore = global_ignore(site, buffer_bytes(&self.text));
     if (ignore.size)
         buffer_add_text(&config, "[core]\n\texcludesFile = ~/" GIT_HOME_IGNORE "\n");
@@ -140,21 +141,11 @@ git_caller git_config_of_caller(sb_site *site)
     return caller;
 }
 
-static const char *inside_workspace(sb_arena *arena, const char *workspace_path, const char *value)
+bool git_config_signs(os_dir workspace)
 {
-    const char *path = path_follow(arena, workspace_path, value);
-    const char *inside = path_below(workspace_path, site_resolve(arena, path));
-    return inside && *inside ? inside : NULL;
-}
-
-git_repository git_config_of_workspace(sb_arena *arena, os_dir workspace, const char *workspace_path)
-{
+    SB_SCOPED_ARENA arena = {0};
     OS_SCOPED os_dir git = OS_NONE;
     SB_SCOPED_BUFFER text = {0};
-    if (tree_open(workspace, GIT_DIR, &git) || content_load(git, "config", 8 * SB_MIB, &text))
-        return (git_repository){0};
-    sb_bytes config = buffer_bytes(&text);
-    const char *hooks = git_config_value(arena, config, "core", "hookspath");
-    return (git_repository){hooks ? inside_workspace(arena, workspace_path, hooks) : NULL,
-                            asks_for_signatures(arena, config)};
+    return !tree_open(workspace, GIT_DIR, &git) && !content_load(git, "config", 8 * SB_MIB, &text) &&
+           asks_for_signatures(&arena, buffer_bytes(&text));
 }

@@ -11,10 +11,5 @@ typedef struct {
 
 // It reads the caller's home, so call it before confinement.
 git_caller git_config_of_caller(sb_site *site);
-
-typedef struct {
-    const char *hooks; // the workspace path that core.hooksPath names, or NULL
-    bool signs;
-} git_repository;
-
-git_repository git_config_of_workspace(sb_arena *arena, os_dir workspace, const char *workspace_path);
+// Whether the workspace's own configuration asks for signed commits.
+bool git_config_signs(os_dir workspace);

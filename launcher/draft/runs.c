@@ -72,8 +72,8 @@ static SB_RESULT begin_run(sb_drafter *drafter, open_run *run, const sb_plan_vie
     SB_TRY(view_choose(drafter, run));
     run->rules = run->live->rules;
     run->fingerprint = run->live->fingerprint;
-    run->git = git_config_of_workspace(arena, site->workspace, site->workspace_path);
-    run->would_sign = run->git.signs || drafter->git.signs;
+    run->repository_signs = git_config_signs(site->workspace);
+    run->would_sign = run->repository_signs || drafter->git.signs;
     run->draft.id = id_new(arena);
     run->draft.header = (sb_draft_header){
         .info = {.id = run->draft.id,
@@ -133,14 +133,13 @@ sb_error run_without_command(sb_drafter *drafter, const sb_plan_view *request, o
 }
 
 static sb_texts environment_of(sb_arena *arena, const sb_site *site, const sb_plan_view *request,
-                               const sb_parsed_policy *policy, const char *directory,
-                               const git_repository *git)
+                               const sb_parsed_policy *policy, const char *directory, bool repository_signs)
 {
     sb_texts wishes = {0};
     SB_PUSH(arena, &wishes, arena_format(arena, "HOME=%s", site->home));
     SB_PUSH(arena, &wishes, arena_format(arena, "PWD=%s", directory));
     SB_PUSH(arena, &wishes, "GIT_OPTIONAL_LOCKS=0"); // else `git status` would change the index
-    if (git->signs)
+    if (repository_signs)
         SB_PUSH(arena, &wishes, "GIT_CONFIG_PARAMETERS='commit.gpgsign=false' 'tag.gpgsign=false'");
     SB_EACH(wish, policy->environment)
         SB_PUSH(arena, &wishes, *wish);
@@ -173,7 +172,7 @@ static sb_view_plan describe_view(const sb_call *call, const open_run *run, cons
         .devices = policy->devices,
         .command = run->draft.header.info.command,
         .argv = request->ahead ? (sb_texts){0} : request->argv,
-        .environment = environment_of(call->arena, site, request, policy, directory, &run->git),
+        .environment = environment_of(call->arena, site, request, policy, directory, run->repository_signs),
         .directory = directory,
         .timeout_ms =
             request->timeout_ms ? request->timeout_ms : SB_MIN(policy->stored.timeout_ms, INT32_MAX),

@@ -5,6 +5,7 @@
 #include "common/git/stand_in.h"
 #include "common/paths/path.h"
 #include "launcher/draft/compare.h"
+#include "launcher/draft/git/hooks.h"
 #include "launcher/draft/git/sealing.h"
 #include "launcher/draft/git/second_root.h"
 #include "launcher/draft/ignore.h"
@@ -76,8 +77,11 @@ bool seal_arms_bare_repository(const sb_survey *survey, change_list changes, cha
 static void judge(const sb_site *site, open_run *run)
 {
     sb_draft *draft = &run->draft;
-    if (run->git.hooks)
-        SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){run->git.hooks, RULE_HELD});
+    hook_search hooks = {&run->survey.arena, site, &run->survey};
+    SB_EACH(change, draft->changes)
+        hooks_search_above(&hooks, change->path);
+    SB_EACH(path, hooks.found)
+        SB_PUSH(&run->survey.arena, &run->survey.targets, (rule_target){*path, RULE_HELD});
     SCOPED_CURSOR workspace = cursor_at(site->workspace);
     SCOPED_JUDGE judge = {.rules = &run->rules};
     SB_EACH(change, draft->changes) {

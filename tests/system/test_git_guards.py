@@ -35,9 +35,35 @@ def test_a_repository_of_any_name_is_held(box):
     assert held(report) == {"x/HEAD", "x/config", "x/objects", "x/hooks", "x/hooks/h"}
 
 
-def test_the_hooks_path_is_held(repository):
-    repository.shell("mkdir tools; git config core.hooksPath tools")
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "git config core.hooksPath tools",
+        "git config core.hooksPath '~/../project/tools'",
+        "git config --global core.hooksPath tools",
+        "git config -f .git/more core.hooksPath tools; git config include.path more",
+        "git config extensions.worktreeConfig true; git config --worktree core.hooksPath tools",
+    ],
+)
+def test_the_hooks_path_is_held(repository, setting):
+    repository.shell(f"mkdir tools; {setting}")
+    assert repository.shell("realpath $(git rev-parse --git-path hooks)") == f"{repository / 'tools'}\n"
     assert held(repository.report("touch tools/pre-commit other")) == {"tools/pre-commit"}
+    assert repository.json("explain", "tools/pre-commit")["rule"] == "core.hooksPath"
+
+
+@pytest.mark.parametrize("where", ["", "--separate-git-dir .git/inner"])
+def test_the_hooks_path_of_an_inner_repository_is_held(repository, where):
+    repository.shell(
+        f"git init -q {where} a/b; git -C a/b config core.hooksPath tools; mkdir a/b/tools tools"
+    )
+    script = "touch a/a a/b/other a/b/tools/pre-commit tools/pre-commit"
+    assert held(repository.report(script)) == {"a/b/tools/pre-commit"}
+
+
+def test_what_a_link_in_the_hooks_path_leads_to_is_held(repository):
+    repository.shell("mkdir tools; git config core.hooksPath tools; ln -s ../check tools/pre-commit")
+    assert held(repository.report("touch check other")) == {"check"}
 
 
 def test_commits_go_unsigned_and_the_result_says_so(repository):
