@@ -19,14 +19,55 @@ typedef struct {
 } new_name;
 
 // Virus scanners and indexers hold a fresh file for a moment, and let nobody move it meanwhile.
+static bool waited_to_retry(sb_error error, DWORD *pause)
+{
+    if (!error_is(error, SB_BUSY) || *pause > PATIENCE_MS)
+        return false;
+    Sleep(*pause);
+    *pause *= 2;
+    return true;
+}
+
 static SB_RESULT open_to_move(os_dir dir, const char *name, os_handle *entry)
 {
-    for (DWORD pause = 1;; pause *= 2) {
-        sb_error error = open_existing(dir, name, (open_order){DELETE}, entry);
-        if (!error_is(error, SB_BUSY) || pause > PATIENCE_MS)
-            return error;
-        Sleep(pause);
+    sb_error error;
+    DWORD pause = 1;
+    do
+        error = open_existing(dir, name, (open_order){DELETE}, entry);
+    while (waited_to_retry(error, &pause));
+    return error;
+}
+
+// NTFS moves no directory while anything below it is open, and calls that a denial of access.
+static bool holds_open_file(os_handle entry, const new_name *target)
+{
+    OS_SCOPED os_dir parent = OS_NONE;
+    FILE_STANDARD_INFORMATION standard;
+    return NT_SUCCESS(nt_query(entry, FileStandardInformation, &standard, sizeof standard)) &&
+           standard.Directory &&
+           NT_SUCCESS(open_native((os_dir)target->parent, L"", (open_order){FILE_ADD_SUBDIRECTORY}, &parent));
+}
+
+static SB_RESULT try_to_move(os_handle entry, new_name target, const char *to)
+{
+    NTSTATUS status = nt_set(entry, target.flags ? RENAME_EX : FileRenameInformation, &target, sizeof target);
+    if (target.flags && nt_is_unknown(status)) {
+        target.flags = TRUE;
+        status = nt_set(entry, FileRenameInformation, &target, sizeof target);
     }
+    NT_TRY(status == NT_ACCESS_DENIED && holds_open_file(entry, &target) ? NT_SHARING_VIOLATION : status,
+           "move", to);
+    return SB_OK;
+}
+
+static SB_RESULT move(os_handle entry, const new_name *target, const char *to)
+{
+    sb_error error;
+    DWORD pause = 1;
+    do
+        error = try_to_move(entry, *target, to);
+    while (waited_to_retry(error, &pause));
+    return error;
 }
 
 static SB_RESULT describe(os_dir dir, const char *name, new_name *target)
@@ -62,10 +103,7 @@ sb_error os_publish_no_replace(os_dir from_dir, const char *from, os_dir to_dir,
     NT_TRY(nt_query(entry, FileStandardInformation, &standard, sizeof standard), "examine", from);
     if (standard.NumberOfLinks > 1)
         SB_TRY(os_status_at(to_dir, to, &taken));
-    NT_TRY(taken.kind == OS_ABSENT ? nt_set(entry, FileRenameInformation, &target, sizeof target)
-                                   : NT_NAME_COLLISION,
-           "move", to);
-    return SB_OK;
+    return taken.kind == OS_ABSENT ? move(entry, &target, to) : nt_error(NT_NAME_COLLISION, "move", to);
 }
 
 const bool os_can_exchange = false;
@@ -83,11 +121,7 @@ sb_error os_publish_replacing(os_dir dir, const char *from, const char *to)
     SB_TRY(describe(dir, to, &target));
     SB_TRY(open_to_move(dir, from, &entry));
     target.flags = REPLACE_NOW_EVEN_READ_ONLY;
-    NTSTATUS status = nt_set(entry, RENAME_EX, &target, sizeof target);
-    target.flags = TRUE;
-    NT_TRY(nt_is_unknown(status) ? nt_set(entry, FileRenameInformation, &target, sizeof target) : status,
-           "move", to);
-    return SB_OK;
+    return move(entry, &target, to);
 }
 
 static SB_RESULT remove_at_close(os_handle entry, const char *name, bool read_only)

@@ -6,6 +6,7 @@
 #include "common/store/site.h"
 #include "common/store/tree.h"
 #include "tests/unit/support/fixture.h"
+#include "tests/unit/support/windows/ntfs.h"
 #include "tests/unit/support/windows/volumes.h"
 
 #include <sddl.h>
@@ -164,20 +165,32 @@ Test(files, writers_are_held_off_until_the_handle_closes)
     fixture_write("a", "2");
 }
 
-static void *close_soon(void *handle)
+static HANDLE reader;
+
+static void let_go(void)
 {
-    Sleep(20);
-    CloseHandle(handle);
-    return NULL;
+    windows_close(&reader);
+    ntfs.holds_open_file = false;
 }
 
 Test(files, a_move_waits_for_a_brief_reader_but_not_for_ever)
 {
     fixture_write("a", "1");
-    HANDLE reader = open_as_another_program(L"a", GENERIC_READ, FILE_SHARE_READ);
+    reader = open_as_another_program(L"a", GENERIC_READ, FILE_SHARE_READ);
     ASSERT_FAILS(SB_BUSY, os_publish_no_replace(fixture_dir, "a", fixture_dir, "b"));
-    ASSERT_OK(os_start_thread(close_soon, reader));
+    ntfs.on_pause = let_go;
     ASSERT_OK(os_publish_no_replace(fixture_dir, "a", fixture_dir, "b"));
+}
+
+Test(files, a_directory_with_an_open_file_in_it_is_busy_and_is_waited_for)
+{
+    fixture_write("d/file", "1");
+    ntfs.holds_open_file = true;
+    ASSERT_FAILS(SB_BUSY, os_publish_no_replace(fixture_dir, "d", fixture_dir, "e"));
+    ntfs.on_pause = let_go;
+    ASSERT_FAILS(SB_PERMISSION, os_publish_no_replace(fixture_open("d"), "file", fixture_dir, "e"));
+    ASSERT_OK(os_publish_no_replace(fixture_dir, "d", fixture_dir, "e"));
+    cr_expect_str_eq(fixture_read("e/file"), "1");
 }
 
 Test(files, a_lock_belongs_to_its_handle)

@@ -2,6 +2,7 @@
 
 #include "common/os/windows/nt.h"
 #include "tests/unit/support/fixture.h"
+#include "tests/unit/support/windows/ntfs.h"
 
 #include <string.h>
 
@@ -28,5 +29,10 @@ NTSTATUS __wrap_NtQueryVolumeInformationFile(HANDLE file, IO_STATUS_BLOCK *io, v
     }
     if (is_remote && form == FileFsDeviceInformation)
         ((FILE_FS_DEVICE_INFORMATION *)into)->Characteristics |= 0x10; // FILE_REMOTE_DEVICE
+    if (ntfs.free_bytes && form == FileFsSizeInformation)
+        *(FILE_FS_SIZE_INFORMATION *)into = (FILE_FS_SIZE_INFORMATION){.AvailableAllocationUnits.QuadPart =
+                                                                           (LONGLONG)(ntfs.free_bytes / 4096),
+                                                                       .SectorsPerAllocationUnit = 8,
+                                                                       .BytesPerSector = 512};
     return status;
 }
