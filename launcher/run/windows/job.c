@@ -12,7 +12,7 @@
 
 #define PATIENCE (30 * SB_SECOND)
 
-enum { PAGE = 4096, KILLED = 137, PAUSE_MS = 5 };
+enum { PAGE = 4096, KILLED = 137, PAUSE_MS = 5, LISTED_MAX = 1 << 16 };
 
 static JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits_of(const sb_view_plan *plan)
 {
@@ -82,18 +82,58 @@ void job_take_reports(sb_job *job)
     }
 }
 
+typedef SB_LIST(HANDLE) handle_list;
+
+// An id may have gone to a stranger by the time that it is opened.
+static handle_list open_members(sb_arena *arena, const sb_job *job)
+{
+    handle_list members = {0};
+    JOBOBJECT_BASIC_PROCESS_ID_LIST *list;
+    DWORD size = sizeof *list +
+                 SB_MIN(job->limits.BasicLimitInformation.ActiveProcessLimit, LISTED_MAX) * sizeof(ULONG_PTR);
+    list = arena_alloc(arena, size);
+    QueryInformationJobObject(job->handle, JobObjectBasicProcessIdList, list, size, NULL);
+    const ULONG_PTR *ids = list->ProcessIdList;
+    for (DWORD i = 0; i < list->NumberOfProcessIdsInList; i++) {
+        HANDLE process = OpenProcess(SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION, FALSE, (DWORD)ids[i]);
+        BOOL inside = FALSE;
+        if (process && IsProcessInJob(process, job->handle, &inside) && inside)
+            SB_PUSH(arena, &members, process);
+        else
+            windows_close(&process);
+    }
+    return members;
+}
+
+// Killing only begins a process's end. Its writes are over and its files closed once its handle is signalled,
+// which the Job's count does not promise.
+static SB_RESULT kill_members(const sb_job *job, int64_t deadline, bool *gone)
+{
+    SB_SCOPED_ARENA arena = {0};
+    handle_list members = open_members(&arena, job);
+    sb_error error = TerminateJobObject(job->handle, KILLED) ? SB_OK : windows_error("end", "a Job");
+    *gone = true;
+    SB_EACH(member, members) {
+        int64_t left = error ? 0 : SB_MAX(deadline - os_elapsed(), 0);
+        *gone &= WaitForSingleObject(*member, (DWORD)(left / SB_MILLISECOND + 1)) == WAIT_OBJECT_0;
+        windows_close(member);
+    }
+    return error;
+}
+
 // Reports may be lost, so they only shorten the pause.
 sb_error job_end(sb_job *job)
 {
     for (int64_t deadline = os_elapsed() + PATIENCE; job->handle; take_report(job, PAUSE_MS)) {
         JOBOBJECT_BASIC_ACCOUNTING_INFORMATION count;
-        WINDOWS_TRY(TerminateJobObject(job->handle, KILLED), "end", "a Job");
+        bool gone;
+        SB_TRY(kill_members(job, deadline, &gone));
         WINDOWS_TRY(QueryInformationJobObject(job->handle, JobObjectBasicAccountingInformation, &count,
                                               sizeof count, NULL),
                     "examine", "a Job");
-        if (!count.ActiveProcesses)
+        if (gone && !count.ActiveProcesses)
             break;
-        if (os_elapsed() > deadline)
+        if (!gone || os_elapsed() > deadline)
             return error_remedy(error_new(SB_ISOLATION, "a process of the run cannot be ended"),
                                 "It is stuck in a driver. Restart Windows if it stays.");
     }

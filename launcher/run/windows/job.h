@@ -18,6 +18,7 @@ SB_RESULT job_create(const sb_view_plan *plan, sb_job *job);
 SB_RESULT job_check_limits(const sb_job *job);
 // Brings the two flags up to date, without waiting.
 void job_take_reports(sb_job *job);
-// Kills its processes, and waits until the last has gone.
+// Kills its processes, and waits until the last has gone. Close handles to them first, or they may still
+// count.
 SB_RESULT job_end(sb_job *job);
 void job_close(sb_job *job);

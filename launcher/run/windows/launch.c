@@ -96,11 +96,11 @@ sb_error launch_start(sb_arena *arena, const sb_view_plan *plan, const command_s
 
 sb_error launch_end(sb_arena *arena, sb_launch *launch, sb_run_result *result)
 {
+    windows_close(&launch->process);
     sb_error error = job_end(&launch->job);
     if (launch->job.port)
         job_take_reports(&launch->job);
     job_close(&launch->job);
-    windows_close(&launch->process);
     if (launch->bridge)
         result->denial = bridge_end(launch->bridge);
     SB_EACH(note, launch->confinement.notes)

@@ -18,7 +18,9 @@
 
 fake_windows fake;
 
-static HANDLE process, thread, token;
+enum { PROCESS_ID = 0x7ffc };
+
+static HANDLE process, thread, token, member;
 
 static bool succeeds(const char *call)
 {
@@ -64,6 +66,8 @@ FAKE(BOOL, CloseHandle, HANDLE handle)
     for (size_t i = 0; fake.armed && i < fake.open_handles.count; i++)
         if (fake.open_handles.items[i] == handle)
             fake.open_handles.items[i] = fake.open_handles.items[--fake.open_handles.count];
+    process = handle == process ? NULL : process;
+    member = handle == member ? NULL : member;
     if (fake.armed && handle == fake.job && fake.lie != OUTSIDE_JOB &&
         fake.limits.BasicLimitInformation.LimitFlags & JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)
         fake.alive = false;
@@ -294,18 +298,21 @@ FAKE(BOOL, QueryInformationJobObject, HANDLE job, JOBOBJECTINFOCLASS kind, void 
 {
     if (!fake.armed)
         return REAL(QueryInformationJobObject)(job, kind, value, size, got);
+    if (kind == JobObjectBasicProcessIdList) {
+        DWORD count = fake.alive && fake.lie != OUTSIDE_JOB;
+        *(JOBOBJECT_BASIC_PROCESS_ID_LIST *)value =
+            (JOBOBJECT_BASIC_PROCESS_ID_LIST){count, count, {PROCESS_ID}};
+        return TRUE;
+    }
     if (!succeeds(kind == JobObjectBasicAccountingInformation ? "CountJobProcesses" : "ReadJobLimits"))
         return FALSE;
     if (kind == JobObjectExtendedLimitInformation)
         *(JOBOBJECT_EXTENDED_LIMIT_INFORMATION *)value = limits_as_read();
     if (kind == JobObjectBasicUIRestrictions)
         *(DWORD *)value = fake.lie == NO_DESKTOP_LIMITS ? 0 : fake.desktop_limits;
-    // As on Windows, the process is still there at the first look after it was terminated.
-    if (kind == JobObjectBasicAccountingInformation) {
-        ((JOBOBJECT_BASIC_ACCOUNTING_INFORMATION *)value)->ActiveProcesses =
-            fake.alive && fake.lie != OUTSIDE_JOB;
-        fake.alive &= fake.lie == OUTSIDE_JOB;
-    }
+    // The worst of both: it counts a process while there is a handle to it, and not while it is dying.
+    if (kind == JobObjectBasicAccountingInformation)
+        ((JOBOBJECT_BASIC_ACCOUNTING_INFORMATION *)value)->ActiveProcesses = process || member;
     return TRUE;
 }
 
@@ -318,8 +325,20 @@ FAKE(BOOL, IsProcessInJob, HANDLE which, HANDLE job, BOOL *inside)
 {
     if (!fake.armed)
         return REAL(IsProcessInJob)(which, job, inside);
-    *inside = which == process && job == fake.job && fake.lie != OUTSIDE_JOB;
+    *inside = (which == process || which == member) && job == fake.job && fake.lie != OUTSIDE_JOB;
     return succeeds("IsProcessInJob");
+}
+
+FAKE(HANDLE, OpenProcess, DWORD access, BOOL inherit, DWORD id)
+{
+    return fake.armed && id == PROCESS_ID ? (member = new_handle()) : REAL(OpenProcess)(access, inherit, id);
+}
+
+FAKE(DWORD, WaitForSingleObject, HANDLE which, DWORD timeout)
+{
+    if (!fake.armed || which != member)
+        return REAL(WaitForSingleObject)(which, timeout);
+    return succeeds("AwaitProcess") ? WAIT_OBJECT_0 : WAIT_TIMEOUT;
 }
 
 // The process

@@ -24,8 +24,8 @@ Test(start, is_suspended_then_checked_then_resumed)
 
     fake.calls.count = 0;
     ASSERT_OK(rig_stop());
-    assert_in_order(TEXTS_OF("TerminateJobObject", "CountJobProcesses", "CountJobProcesses",
-                             "RemoveDosDevice", "SetNamedSecurityInfo", "DeleteAppContainerProfile"));
+    assert_in_order(TEXTS_OF("TerminateJobObject", "AwaitProcess", "CountJobProcesses", "RemoveDosDevice",
+                             "SetNamedSecurityInfo", "DeleteAppContainerProfile"));
     rig_assert_nothing_is_left();
 }
 
@@ -110,6 +110,13 @@ Test(start, a_call_that_succeeds_wrongly_is_caught)
         ASSERT_OK(rig_stop());
         rig_assert_nothing_is_left();
     }
+}
+
+Test(start, a_process_that_does_not_end_is_a_failure)
+{
+    ASSERT_OK(rig_start());
+    fake.failing_always = "AwaitProcess";
+    ASSERT_FAILS_SAYING(SB_ISOLATION, "cannot be ended", rig_stop());
 }
 
 Test(start, hears_of_a_limit_that_was_reached)
