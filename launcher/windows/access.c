@@ -10,6 +10,8 @@
 
 // Named capabilities are S-1-15-3-1024 and a SHA-256.
 enum { NAMED_CAPABILITY = 1024 };
+// S-1-15-2-1 and -2. Despite its name, the second stands for every container too.
+enum { ALL_PACKAGES = 1, ALL_RESTRICTED_PACKAGES = 2 };
 
 typedef struct {
     sb_arena arena;
@@ -188,21 +190,29 @@ sb_error access_take_back(const char *path, PSID sid, bool below)
     return error_unless(change(&(access_grant){path, sid}, below), SB_NOT_FOUND);
 }
 
+static bool lets_read(const file_access *file, PSID sid)
+{
+    ACCESS_ALLOWED_ACE *entry;
+    bool lets = !file->list;
+    for (DWORD i = 0; (entry = entry_at(file->list, i)); i++)
+        lets |= allows(entry, sid) && entry->Mask & (FILE_READ_DATA | GENERIC_READ | GENERIC_ALL);
+    return lets;
+}
+
 sb_error access_lets_read(const char *path, PSID sid, bool *lets)
 {
     SCOPED_ACCESS file = {0};
     SB_TRY(load(path, &file));
-    ACCESS_ALLOWED_ACE *entry;
-    *lets = !file.list;
-    for (DWORD i = 0; (entry = entry_at(file.list, i)); i++)
-        *lets |= allows(entry, sid) && entry->Mask & (FILE_READ_DATA | GENERIC_READ | GENERIC_ALL);
+    *lets = lets_read(&file, sid);
     return SB_OK;
 }
 
 sb_error access_is_public(const char *path, bool *is_public)
 {
-    SB_SCOPED_ARENA arena = {0};
-    return access_lets_read(
-        path, package_sid(&arena, 2, SECURITY_APP_PACKAGE_BASE_RID, SECURITY_BUILTIN_PACKAGE_ANY_PACKAGE),
-        is_public);
+    SCOPED_ACCESS file = {0};
+    SB_TRY(load(path, &file));
+    *is_public =
+        lets_read(&file, package_sid(&file.arena, 2, SECURITY_APP_PACKAGE_BASE_RID, ALL_PACKAGES)) ||
+        lets_read(&file, package_sid(&file.arena, 2, SECURITY_APP_PACKAGE_BASE_RID, ALL_RESTRICTED_PACKAGES));
+    return SB_OK;
 }

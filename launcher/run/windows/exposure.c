@@ -14,7 +14,8 @@ static SB_RESULT refuse_if_public(const char *path)
     if (!is_public)
         return SB_OK;
     return error_remedy(error_new(SB_ISOLATION, "%s cannot be hidden: every AppContainer may read it", path),
-                        "Move it below your profile, or take ALL APPLICATION PACKAGES off its access list.");
+                        "Move it below your profile, or take ALL APPLICATION PACKAGES and "
+                        "ALL RESTRICTED APPLICATION PACKAGES off its access list.");
 }
 
 sb_error exposure_find_hidden(sb_arena *arena, const sb_site *site, const sb_view_plan *plan,

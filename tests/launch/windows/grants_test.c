@@ -6,6 +6,7 @@
 #include "tests/launch/windows/rig.h"
 
 #define ALL_APPLICATION_PACKAGES "S-1-15-2-1"
+#define ALL_RESTRICTED_APPLICATION_PACKAGES "S-1-15-2-2"
 
 RIG_SUITE(grants);
 
@@ -93,6 +94,11 @@ Test(grants, what_every_container_can_read_cannot_be_hidden)
         ASSERT_OK(rig_stop());
         cr_assert(!fake.resumed);
     }
+    fake.files.count = 0;
+    cr_assert(AddAccessAllowedAce(file_at("tools")->list, ACL_REVISION, ACCESS_TO_READ,
+                                  fake_sid(ALL_RESTRICTED_APPLICATION_PACKAGES)));
+    ASSERT_FAILS_SAYING(SB_ISOLATION, "tools", rig_start());
+    ASSERT_OK(rig_stop());
 }
 
 Test(grants, an_exposure_that_cannot_be_granted_refuses_the_run_and_leaves_no_lease)
