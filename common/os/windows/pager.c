@@ -29,10 +29,12 @@ sb_error os_pager_begin(const char *command, os_handle terminal, os_handle *inpu
                             .hStdOutput = output,
                             .hStdError = output};
     PROCESS_INFORMATION started;
+    // Left to itself, cmd exits with 1 for a command that it cannot find.
+    const char *line = arena_format(&arena, "cmd.exe /d /s /c \"%s & if errorlevel %d exit %d\"", command,
+                                    NOT_RECOGNISED, NOT_RECOGNISED);
     // Started elsewhere: cmd.exe looks for a program in the current directory first, which is the workspace.
-    WINDOWS_TRY(CreateProcessW(windows_wide(&arena, shell),
-                               windows_wide(&arena, arena_format(&arena, "cmd.exe /d /s /c \"%s\"", command)),
-                               NULL, NULL, TRUE, 0, NULL, system, &startup, &started),
+    WINDOWS_TRY(CreateProcessW(windows_wide(&arena, shell), windows_wide(&arena, line), NULL, NULL, TRUE, 0,
+                               NULL, system, &startup, &started),
                 "start", "the pager");
     CloseHandle(started.hThread);
     SetConsoleCtrlHandler(NULL, TRUE);

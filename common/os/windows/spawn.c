@@ -63,14 +63,18 @@ static wchar_t *command_line(sb_arena *arena, const char *const *argv)
     return windows_wide(arena, buffer_text(&line));
 }
 
-// Windows' own libraries do not load without SystemRoot.
+// Windows' own libraries do not load without SystemRoot, and find their directories by the other two.
 static wchar_t *bare_environment(sb_arena *arena)
 {
     wchar_t root[MAX_PATH] = {0};
     GetSystemWindowsDirectoryW(root, SB_COUNT(root));
-    const char *text = arena_format(arena, "SystemRoot=%s", windows_text(arena, root, SIZE_MAX));
+    const char *system = windows_text(arena, root, SIZE_MAX), *profile = os_variable("USERPROFILE");
+    SB_SCOPED_BUFFER block = {0};
     size_t count;
-    return windows_wide_bytes(arena, (sb_bytes){(const uint8_t *)text, strlen(text) + 1}, &count);
+    buffer_format(&block, "SystemDrive=%.2s%cSystemRoot=%s%c", system, 0, system, 0);
+    if (profile)
+        buffer_format(&block, "USERPROFILE=%s%c", profile, 0);
+    return windows_wide_bytes(arena, buffer_bytes(&block), &count);
 }
 
 static SB_RESULT create(const wchar_t *path, const char *const *argv, wchar_t *environment, bequest *given,
