@@ -77,7 +77,9 @@ static void measure(const sb_site *site, open_run *run)
 {
     int64_t began = os_elapsed();
     indexes_read(run->indexes);
-    sb_denial verdict = limits_measure(&run->arena, &run->draft, site->workspace, run->copy);
+    sb_denial verdict = {0};
+    if (layer_should_measure(run->draft.dir, &run->draft.header.policy, &run->guard.gauge))
+        verdict = limits_measure(&run->arena, &run->draft, site->workspace, run->copy);
     run->guard.measure_at = os_elapsed() + SB_MAX(MEASURE_PERIOD, (os_elapsed() - began) * REST_FACTOR);
     if (verdict.code)
         let_go(run, verdict);

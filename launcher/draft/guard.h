@@ -7,12 +7,14 @@
 
 #include "common/os/handle.h"
 #include "common/wire/messages.h"
+#include "launcher/draft/layer.h"
 
 typedef struct {
     os_dir vouched;
     bool active;
     uint64_t generation; // of the last survey that the run was held against
     int64_t measure_at;
+    layer_gauge gauge;
     sb_denial verdict; // why it let go
 } run_guard;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/store/site.h"
+#include "common/wire/messages.h"
 
 struct sb_copy;
 
@@ -34,8 +35,11 @@ SB_RESULT layer_is_replacement(os_dir dir, bool *replacement);
 // Which changes a command cannot make in this file system without its record showing them.
 typedef enum { LAYER_RECORDS_NOTHING, LAYER_RECORDS_FILES, LAYER_RECORDS_ALL } layer_records;
 layer_records layer_what_is_recorded(os_dir dir);
-// That record: a number that differs after each change.
-SB_RESULT layer_read_record(os_dir dir, const char *name, const os_status *status, uint64_t *record);
+// That record: a number. Read `anew`, it stays the same until the next change and differs after it.
+SB_RESULT layer_read_record(os_dir dir, const char *name, const os_status *status, bool anew,
+                            uint64_t *record);
+// Whether a later run may have this directory of the copy, which a run has touched or made again.
+bool layer_can_reuse(os_dir parent, os_dir dir, bool replaced);
 // For a view's root, or a directory of installed packages in it, while that is still empty.
 SB_RESULT layer_admit_runs(const char *view_path, os_dir view, os_dir dir, bool packages);
 // Drops what a run attached to a directory of the copy, and has it pass on what the original would, if there
@@ -45,6 +49,15 @@ SB_RESULT layer_reset_directory(os_dir original, os_dir dir);
 SB_RESULT layer_watch(os_handle watch, os_dir dir, int *number);
 // Whether a run's right to a file would go with it if it were moved out of the view.
 bool layer_grants_follow_files(void);
+
+// Starts as {0}.
+typedef struct {
+    uint64_t free_bytes;
+    int64_t due;
+} layer_gauge;
+
+// Whether to walk a running command's files now, to hold them against the limits. `dir` is beside them.
+bool layer_should_measure(os_dir dir, const sb_policy *policy, layer_gauge *gauge);
 
 // Whether an absolute path lies in the system directories that every run reads.
 bool layer_shows_system_path(const char *path);

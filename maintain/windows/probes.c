@@ -103,6 +103,20 @@ static bool can_use_temp(const char *name)
     return !os_open_output(path_join(&arena, machine_temporary_directory(), name), &file);
 }
 
+// Such a write moves no time, and reaches the file system only later.
+static bool can_write_mapped(const char *path)
+{
+    SB_SCOPED_ARENA arena = {0};
+    WINDOWS_SCOPED HANDLE file = CreateFileW(windows_long_path(&arena, path), GENERIC_READ | GENERIC_WRITE, 0,
+                                             NULL, OPEN_EXISTING, 0, NULL);
+    WINDOWS_SCOPED HANDLE mapping = CreateFileMappingW(file, NULL, PAGE_READWRITE, 0, 0, NULL);
+    char *content = mapping ? MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, 0) : NULL;
+    if (!content)
+        return false;
+    ++*content;
+    return UnmapViewOfFile(content);
+}
+
 const probe_action machine_probes[] = {{"wait", waits},
                                        {"contained", is_contained},
                                        {"start", can_start},
@@ -111,4 +125,5 @@ const probe_action machine_probes[] = {{"wait", waits},
                                        {"allocate", can_allocate},
                                        {"junction", can_read_by_junction},
                                        {"temp", can_use_temp},
+                                       {"map", can_write_mapped},
                                        {0}};

@@ -107,6 +107,15 @@ static SB_RESULT step_stream(sb_trial *trial)
                         "a stream that one run wrote was there for the next");
 }
 
+static SB_RESULT step_mapped_write(sb_trial *trial)
+{
+    SCOPED_RUN run = {"map", {"mapped"}};
+    SB_TRY(trial_write(trial_inside(trial, "mapped"), TRIAL_TEXT));
+    SB_TRY(trial_perform(trial, &run));
+    SB_TRY(trial_require(run.answer == PROBE_SUCCEEDED, "a run cannot map a file"));
+    return trial_require(run.draft.changes == 1, "what a run wrote through a mapping is not in its draft");
+}
+
 // The answer comes among the console's own output, so the draft has to tell.
 static SB_RESULT step_terminal(sb_trial *trial)
 {
@@ -204,6 +213,7 @@ const test_step machine_steps[] = {
     {"temp", 2, step_temp, "TEMP is private"},
     {"junction", 3, step_junction, "a junction leads nowhere"},
     {"stream", 3, step_stream, "a file's named streams go neither in nor out"},
+    {"mapped-write", 5, step_mapped_write, "a write through a mapping is listed"},
     {"process-limit", 4, step_process_limit, "the Job limits processes"},
     {"memory-limit", 4, step_memory_limit, "the Job limits memory"},
     {"breakaway", 4, step_breakaway, "no process can leave the Job"},

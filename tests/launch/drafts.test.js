@@ -63,3 +63,36 @@ boxTest('a named draft takes one run at a time', async box => {
   assert.deepEqual([second.report.error?.code, (await first.done).code], ['busy', 0])
   assert.equal(await run(box, 'type a'), 'one\n')
 })
+
+// Windows refuses to move or remove a directory in which another process has something open.
+boxTest('measuring a draft does not get in the way of its command', async box => {
+  box.write(
+    'churn.js',
+    `const fs = require('fs')
+     for (let i = 0; i < 30; i++) fs.mkdirSync('many/' + i, { recursive: true })
+     for (const end = Date.now() + 2000; Date.now() < end; fs.rmdirSync('above')) {
+       fs.mkdirSync('above')
+       fs.renameSync('many', 'above/many')
+       fs.readdirSync('above/many')
+       fs.renameSync('above/many', 'many')
+     }`,
+  )
+  const { code, stderr } = await box.run(['--', 'node', 'churn.js'])
+  assert.equal(code, 0, stderr)
+})
+
+// CopyFile gives what it overwrites the times of its source, that of the last change included.
+boxTest('an older file that is copied over a changed one during the run is a conflict', async box => {
+  box.write('older', 'mine')
+  box.write('text', 'old!')
+  box.write(
+    'wait.js',
+    `fs = require('fs'); fs.writeFileSync('text', 'run'); console.log('ready'); process.stdin.resume()`,
+  )
+  const { child, outcome, done } = box.start(['run', '--', 'node', 'wait.js'], { input: null })
+  await until(() => outcome.stdout.includes('ready'), 'the run has written')
+  fs.copyFileSync(join(box.workspace, 'older'), join(box.workspace, 'text'))
+  child.stdin.end()
+  assert.equal((await done).code, 0)
+  assert.deepEqual([(await box.ysb(['commit'])).code, box.read('text')], [3, 'mine'])
+})

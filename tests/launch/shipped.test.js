@@ -37,6 +37,7 @@ boxTest(
       'process-limit': 'a run had more processes than its limit',
       'memory-limit': 'a run had more memory than its limit',
       temp: 'passed',
+      'mapped-write': 'passed',
       breakaway: 'passed',
       terminal: 'passed',
     }

@@ -50,9 +50,12 @@ bool os_same_mount(os_dir a, os_dir b)
     return !os_status_of(a, &one) && !os_status_of(b, &other) && one.device == other.device;
 }
 
+// Any program may set a time of change, and CopyFile gives what it overwrites that of its source. So an edit
+// can have an earlier time than a stamp that was taken before it, and only the time's being another shows it.
 bool os_same_clock(os_dir a, os_dir b)
 {
-    return !volume_check(a) && !volume_check(b);
+    (void)a, (void)b;
+    return false;
 }
 
 bool os_is_durable(os_dir dir)

@@ -16,6 +16,7 @@ typedef struct {
     bool touched;
     bool gone;
     bool in_draft;
+    bool spoilt; // for later runs
 } finding;
 
 typedef struct {
@@ -161,6 +162,8 @@ static SB_RESULT open_up(const harvest *self, workplace *here)
     if ((status.mode & 0700) != 0700)
         SB_TRY(os_set_mode_at(above, name, 0700));
     SB_TRY(os_open_beneath(above, name, &here->view));
+    finding_of(self, folder)->spoilt =
+        !layer_can_reuse(above, here->view, status.inode != folder->mark.inode);
     if (status.mode == index_shown_mode(folder))
         return SB_OK;
     finding_of(self, folder)->mode = status.mode;
@@ -175,8 +178,8 @@ static SB_RESULT harvest_folder(const harvest *self, copy_folder *folder)
     self->copy->index.altered = true;
     self->copy->edition = 0;
     reports_stop(self->copy, folder);
-    folder->mark = (copy_mark){0};
     SB_TRY(open_up(self, &here));
+    folder->mark = (copy_mark){0};
     SB_TRY(os_list(&here.arena, here.view, &found));
     for (size_t known = 0, listed = 0; known < folder->count || listed < found.count;) {
         int order = known == folder->count  ? 1
@@ -225,6 +228,8 @@ sb_error copy_harvest(sb_copy *copy, os_dir content)
             SB_TRY(harvest_folder(&self, &copy->index.folders.items[i]));
     reports_forget(copy);
     copy->whole = true;
+    for (size_t i = 0; i < count; i++)
+        copy->whole &= !self.findings[i].spoilt;
     return set_modes(&self);
 }
 

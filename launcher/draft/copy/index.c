@@ -25,12 +25,12 @@ copy_folder *index_find(const copy_index *index, const char *path)
                : NULL;
 }
 
-sb_error index_mark(const copy_index *index, os_dir dir, const char *name, const os_status *status,
-                    copy_mark *mark)
+static SB_RESULT read_mark(const copy_index *index, os_dir dir, const char *name, const os_status *status,
+                           bool anew, copy_mark *mark)
 {
     *mark = (copy_mark){status->inode, (uint64_t)status->ctime};
     if (index->records)
-        return layer_read_record(dir, name, status, &mark->change);
+        return layer_read_record(dir, name, status, anew, &mark->change);
     if (status->kind != OS_FILE)
         return SB_OK;
     OS_SCOPED os_file file = OS_NONE;
@@ -42,12 +42,18 @@ sb_error index_mark(const copy_index *index, os_dir dir, const char *name, const
     return SB_OK;
 }
 
+sb_error index_mark(const copy_index *index, os_dir dir, const char *name, const os_status *status,
+                    copy_mark *mark)
+{
+    return read_mark(index, dir, name, status, true, mark);
+}
+
 bool index_holds(const copy_index *index, os_dir dir, const char *name, copy_mark mark)
 {
     os_status status;
     copy_mark now;
     return !os_status_at(dir, name, &status) && status.kind != OS_ABSENT && status.inode == mark.inode &&
-           !index_mark(index, dir, name, &status, &now) && now.change == mark.change;
+           !read_mark(index, dir, name, &status, false, &now) && now.change == mark.change;
 }
 
 uint32_t index_shown_mode(const copy_folder *folder)

@@ -23,11 +23,24 @@ layer_records layer_what_is_recorded(os_dir dir)
     return LAYER_RECORDS_NOTHING;
 }
 
-sb_error layer_read_record(os_dir dir, const char *name, const os_status *status, uint64_t *record)
+sb_error layer_read_record(os_dir dir, const char *name, const os_status *status, bool anew, uint64_t *record)
 {
-    (void)dir, (void)name;
+    (void)dir, (void)name, (void)anew;
     *record = (uint64_t)status->ctime;
     return SB_OK;
+}
+
+// layer_reset_directory undoes all that a run can do to one.
+bool layer_can_reuse(os_dir parent, os_dir dir, bool replaced)
+{
+    (void)parent, (void)dir, (void)replaced;
+    return true;
+}
+
+bool layer_should_measure(os_dir dir, const sb_policy *policy, layer_gauge *gauge)
+{
+    (void)dir, (void)policy, (void)gauge;
+    return true;
 }
 
 sb_error layer_admit_runs(const char *view_path, os_dir view, os_dir dir, bool packages)
