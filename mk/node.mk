@@ -6,7 +6,8 @@ NODE_SOURCES := $(sort $(NODE_MESSAGES) $(shell find host/node -type f -not -nam
 NODE_TOOLS := node_modules/.bin
 
 .PHONY: package package-files
-package:
+# Built here, or under -j this make and the next would both build it.
+package: $(if $(EXE),stage)
 	$(Q)$(MAKE) $(JOBS) TARGET=linux BUILD=$(BUILD:/windows=) package-files
 	$(if $(EXE),$(Q)$(MAKE) $(JOBS) package-files)
 

@@ -11,15 +11,15 @@ export WINEPREFIX WINEDEBUG="${WINEDEBUG:--all}" WINEDLLOVERRIDES='mscoree,mshtm
 export CRITERION_JOBS=1 LC_ALL=C.UTF-8
 unset DISPLAY
 
-# Debian's Wine has no preloader to reserve the addresses that a Windows process needs, and now and then one
+# The kernel may put the heap of Wine's loader at 0x7ffe0000, which a Windows process needs, and then that one
 # fails to start. Not every container lets randomisation be turned off.
-if setarch -R true 2>/dev/null; then
-    set -- setarch -R "$@"
-fi
+steady=$(setarch -R echo 'setarch -R' 2>/dev/null) || steady='env'
+# shellcheck disable=SC2086 # a command and its option
+set -- $steady "$@"
 
 # Wine's own services must not inherit the command's output, whose reader would wait for them.
 wineserver --persistent=600 </dev/null >/dev/null 2>&1 || exec "$@"
 trap 'wineserver --kill; wineserver --wait; rm -rf "$WINEPREFIX"/drive_c/users/*/Temp/*' EXIT
 trap 'exit 130' INT TERM
-wine winecfg -v win10 </dev/null >/dev/null 2>&1
+$steady wine winecfg -v win10 </dev/null >/dev/null 2>&1
 "$@"

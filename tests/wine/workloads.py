@@ -4,10 +4,8 @@ import tempfile
 from pathlib import Path
 
 from tests.crash import transactions, tree
-from tests.crash.product import Product, Violation, require, shell
+from tests.crash.product import Product, require, shell
 from tests.crash.workload import require_tree
-
-_TRIES = 3
 
 PROJECT = """
 mkdir -p src/deep doomed/inner was-directory
@@ -68,15 +66,11 @@ class Commit(transactions.Commit):
 
     def prepare(self, product: Product) -> None:
         shell(PROJECT, product.workspace)
-        # Wine removes nothing that is open, so rmdir can fail while drafter measures the view.
-        for _ in range(_TRIES):
-            product.must("run", "--", "cmd.exe", "/d", "/s", "/c", EDIT)
-            changed = {change["path"] for change in product.must("changes").value["changes"]}
-            paths = self.before.keys() | self.after.keys()
-            if changed == {path for path in paths if self.before.get(path) != self.after.get(path)}:
-                return
-            product.must("discard")
-        raise Violation(f"the edit changed {sorted(changed)}")
+        product.must("run", "--", "cmd.exe", "/d", "/s", "/c", EDIT)
+        changed = {change["path"] for change in product.must("changes").value["changes"]}
+        paths = self.before.keys() | self.after.keys()
+        wanted = {path for path in paths if self.before.get(path) != self.after.get(path)}
+        require(changed == wanted, f"the edit changed {sorted(changed)}")
 
     def check_onwards(self, product: Product, done: bool) -> None:
         if not done:
