@@ -11,7 +11,9 @@ const NEXT_STEPS: Partial<Record<ErrorCode, string>> = {
   policy: "The user's policy file is broken, and nothing works until they mend it. Tell them.",
   busy: 'The user or another agent is working in this draft. Try again in a moment.',
   ENOENT: 'Use list_directory to find the right path.',
-  EISDIR: 'Use list_directory for a directory.',
+  EISDIR: "Give a file's path. list_directory shows what is in a directory.",
+  'not-found': 'list_changes has the paths that you have changed.',
+  workspace: 'Check cwd, if you gave one. Otherwise tell the user.',
   'no-match': 'Read the file again, and copy oldText from it exactly.',
   'several-matches': 'Add the lines around it to oldText, or set replaceAll.',
   held: 'The user has to approve those paths explicitly. Explain them and ask again, or use revert_paths on them.',
@@ -22,7 +24,7 @@ const NEXT_STEPS: Partial<Record<ErrorCode, string>> = {
 
 export function refusal({ code, message, remedy, paths = [] }: SandboxError): string {
   const named = firstOf(
-    paths.map(path => `  ${shown(path)}`),
+    paths.filter(path => paths.length > 1 || !message.includes(path)).map(path => `  ${shown(path)}`),
     20,
   )
   const next =

@@ -155,6 +155,45 @@ boxed('a conflict is merged; status, policy, language and colours', async box =>
   assert.notEqual(await background(), light)
 })
 
+boxed(
+  'ticks outlast a merge, the word on held paths is for those paths, and a rename shows its edit',
+  async box => {
+    const lines = Array.from({ length: 30 }, (_, line) => `line ${line}\n`).join('')
+    box.write('before', lines)
+    box.write('still', 'as it was\n')
+    box.write('a', '1\n2\n3\n4\n5\n')
+    const sandbox = await box.open({ policy: { filesystem: { denyWrite: ['lock'] } } })
+    await sandbox.run({
+      command: `sed -i s/1/agent/ a; sed s/20/twenty/ before > renamed; rm before; mv still moved
+      touch scratch .envrc .mcp.json; echo x > lock`,
+    })
+    box.write('a', '1\n2\n3\n4\nperson\n')
+    const page = await visit(box)
+    await page.setViewportSize({ width: 480, height: 1000 })
+    await row(page, 'moved').click()
+    await seen(page, 'the same as before')
+    await row(page, 'renamed').click()
+    await page.locator('.side.old').getByText('line 20').waitFor()
+    assert.equal(await page.locator('.side.new').count(), 1)
+    assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth))
+    await row(page, 'lock').click()
+    assert(await page.getByLabel(/^@@ -0/).isDisabled())
+
+    await page.getByLabel('Include scratch').click()
+    await page.getByLabel('Include .envrc').click()
+    await page.getByLabel('I have read the 1 held path').click()
+    await page.getByLabel('Include .mcp.json').click()
+    await page.getByLabel('Include .envrc').click()
+    assert(!(await page.getByLabel('I have read the 1 held path').isChecked()))
+    await page.getByLabel('Include .envrc').click()
+    await button(page, 'Merge my edits').click()
+    await seen(page, 'Your edits are merged')
+    await button(page, 'Commit').click()
+    await seen(page, 'Committed 5 changes')
+    assert.deepEqual(box.names(), ['a', 'moved', 'renamed'])
+  },
+)
+
 boxed('the history says why a run was ended, or its changes dropped', async box => {
   const sandbox = await box.open({ policy: { limits: { draftEntries: 10 } } })
   await assert.rejects(sandbox.run({ command: 'seq 50 | xargs touch', draft: 'work' }), { code: 'limit' })

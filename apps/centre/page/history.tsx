@@ -11,14 +11,15 @@ import { isWord, t, when } from './words'
 const PAGE = 100
 const POLL_MS = 2000
 
-function toneOf({ kind, state, exitCode }: Moment): string {
+function toneOf({ kind, state, exitCode, refusals }: Moment): string {
   if (kind === 'refusal' || ['stopped', 'timed-out', 'failed', 'recovery-required'].includes(state))
     return 'bad'
-  return state === 'committed' ? 'good' : exitCode ? 'warn' : ''
+  return state === 'committed' ? 'good' : exitCode || refusals.length ? 'warn' : ''
 }
 
 function stateOf({ kind, state, exitCode }: Moment): string {
-  const words = isWord(state) ? t(state, exitCode) : shown(state)
+  const word = state === 'failed' ? 'run-failed' : state
+  const words = isWord(word) ? t(word, exitCode) : shown(word)
   return kind === 'refusal' ? t('refused', words) : words
 }
 

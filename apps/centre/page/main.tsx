@@ -13,6 +13,7 @@ import './style/base.css'
 import './style/review.css'
 import './style/diff.css'
 import './style/tabs.css'
+import './style/narrow.css'
 import { t } from './words'
 
 const TABS = ['review', 'history', 'status', 'policy'] as const

@@ -72,8 +72,8 @@ export function Lines({ lines, most }: { lines: string[]; most: number }): JSX.E
 
 /** A shell's line is shown without the call of the shell. */
 export function Command({ words }: { words: string }): JSX.Element {
-  const line = /^\/bin\/sh -c '((?:[^']|'\\'')*)'?$/.exec(words)?.[1]?.replaceAll("'\\''", "'")
-  return <code>{shown(line ?? words)}</code>
+  const line = /^\/bin\/sh -c (?:'((?:[^']|'\\'')*)'?|([^' ]+))$/.exec(words)
+  return <code>{shown(line?.[1]?.replaceAll("'\\''", "'") ?? line?.[2] ?? words)}</code>
 }
 
 export function Badge({ tone, children }: { tone?: string; children: ComponentChildren }): JSX.Element {

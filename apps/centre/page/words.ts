@@ -65,6 +65,7 @@ const WORDS = {
     'No text to show: it is binary or empty, or only its mode changed.',
     '没有可显示的文本：文件为二进制或空文件，或只改了权限。',
   ],
+  sameContent: ['Its content is the same as before.', '内容与之前相同。'],
   tooLarge: ['Too large to show here. Use ysb diff.', '文件过大，无法在此显示。请使用 ysb diff。'],
   before: ['Before', '之前'],
   after: ['After', '之后'],
@@ -99,6 +100,7 @@ const WORDS = {
   exited: ['exit {}', '退出码 {}'],
   'timed-out': ['timed out', '已超时'],
   cancelled: ['cancelled', '已取消'],
+  'run-failed': ['could not run', '未能运行'],
   stopped: ['stopped by the sandbox', '被沙箱终止'],
   unknown: ['running, or unknown', '运行中或结果未知'],
   refused: ['{} refused', '{}被拒绝'],
@@ -156,12 +158,18 @@ export function t(word: Word, value: string | number = ''): string {
     .replace('{}', () => text)
 }
 
+/** The system's way of writing times, if that is in the page's language. */
+function locale(): string {
+  const language = preference('language')
+  return navigator.language.startsWith(language) ? navigator.language : language
+}
+
 export function when(time: string | null): string {
   const today = time && new Date(time).toDateString() === new Date().toDateString()
   const style = today
     ? ({ timeStyle: 'medium' } as const)
     : ({ dateStyle: 'medium', timeStyle: 'short' } as const)
-  return time ? new Date(time).toLocaleString(preference('language'), style) : ''
+  return time ? new Date(time).toLocaleString(locale(), style) : ''
 }
 
 export function size(bytes: number): string {

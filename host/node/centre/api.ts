@@ -19,6 +19,8 @@ export interface Review {
 
 export interface FileView {
   hunks: Hunk[]
+  /** The hunks are against the file that it was renamed from. With none, the two are the same. */
+  sinceRename?: boolean
   /** As data: URLs. */
   images: { old?: string; new?: string }
   tooLarge: boolean

@@ -1,6 +1,7 @@
 // The revisions that a page was shown. Nothing else can be committed from it.
 import type { Draft } from '../draft'
 import { SandboxError, ignore } from '../errors'
+import type { Hunk } from '../hunks'
 import type { WorkspacePath } from '../reads'
 import type { Sandbox } from '../sandbox'
 import type { Change, MergeItem, Outcome } from '../types'
@@ -48,6 +49,20 @@ async function imagesOf(draft: Draft, change: Change): Promise<FileView['images'
   }
 }
 
+/** A held path is shown whole instead, since its old lines are new to the place where they would run. */
+async function hunksOfRename({ draft, changes }: Shown, change: Change): Promise<Hunk[] | undefined> {
+  const old = change.renamedFrom && !change.held && changes.find(each => each.path === change.renamedFrom)
+  if (!old) return undefined
+  const patch = await draft.diff({ only: [pathOf(old), pathOf(change)], briefBinary: true })
+  const [header = '', ...texts] = patch.split(/(?<=\n)(?=@@ )/)
+  if (!header.includes('\nrename from ') || header.includes('\nBinary ')) return undefined
+  return texts.map(text => {
+    const numbers = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?/.exec(text) ?? []
+    const at = (place: number): number => Number(numbers[place] ?? 1)
+    return { id: '', oldStart: at(1), oldLines: at(2), newStart: at(3), newLines: at(4), text }
+  })
+}
+
 function stale(id: string): SandboxError {
   return new SandboxError('stale-approval', `draft ${id} is not as it was shown`, {
     remedy: 'Review it again.',
@@ -75,10 +90,16 @@ export class Reviews {
     const tooLarge = change.size > LARGEST_SHOWN
     // A directory as a selection would bring all that is in it.
     if (tooLarge || change.kind === 'directory') return { hunks: [], images: {}, tooLarge }
-    const hunks = (await shown.draft.hunks({ only: [pathOf(change)] }))[0]?.hunks ?? []
+    const renamed = await hunksOfRename(shown, change)
+    const hunks = renamed ?? (await shown.draft.hunks({ only: [pathOf(change)] }))[0]?.hunks ?? []
     if (hunks.reduce((sum, hunk) => sum + hunk.text.length, 0) > 2 * LARGEST_SHOWN)
       return { hunks: [], images: {}, tooLarge: true }
-    return { hunks, images: await imagesOf(shown.draft, change), tooLarge }
+    return {
+      hunks,
+      sinceRename: renamed !== undefined,
+      images: await imagesOf(shown.draft, change),
+      tooLarge,
+    }
   }
 
   commit(id: string, revision: string, { changes, hunks, allowHeld }: Choice): Promise<Outcome> {

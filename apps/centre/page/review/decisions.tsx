@@ -5,6 +5,7 @@ import { api } from '../api'
 import { Action, Dialog, type Notice, noticeOf } from '../parts'
 import { t } from '../words'
 import type { Ticks } from './ticks'
+import type { Node } from './tree'
 
 export function Discard({ info }: { info: DraftInfo }): JSX.Element {
   const [asking, setAsking] = useState(false)
@@ -40,11 +41,11 @@ interface Props {
 }
 
 export function Decisions({ info, ticks, moved, reload }: Props): JSX.Element {
-  // The word was given for so many held paths; ticking another asks again.
-  const [heldRead, setHeldRead] = useState(0)
+  // The word was given for these held paths; ticking another asks again.
+  const [heldRead, setHeldRead] = useState(new Set<Node>())
   const ticked = ticks.ticked()
-  const held = ticked.filter(node => node.change?.held).length
-  const allowHeld = held > 0 && heldRead === held
+  const held = ticked.filter(node => node.change?.held)
+  const allowHeld = held.length > 0 && held.every(node => heldRead.has(node))
 
   async function merge(): Promise<Notice> {
     const overlaps = (await api.merge(info.id, info.revision)).filter(item => item.result === 'conflict')
@@ -82,17 +83,25 @@ export function Decisions({ info, ticks, moved, reload }: Props): JSX.Element {
         <b>{t('ticked', `${ticked.length.toLocaleString()} / ${info.changes.toLocaleString()}`)}</b>
         <span class="faint">{t('revision', info.revision)}</span>
       </span>
-      {held > 0 && (
+      {held.length > 0 && (
         <label class="held">
-          <input type="checkbox" checked={allowHeld} onChange={() => setHeldRead(allowHeld ? 0 : held)} />
-          {t('allowHeld', held)}
+          <input
+            type="checkbox"
+            checked={allowHeld}
+            onChange={() => setHeldRead(new Set(allowHeld ? [] : held))}
+          />
+          {t('allowHeld', held.length)}
         </label>
       )}
       <Discard info={info} />
       <Action disabled={moved} perform={merge}>
         {t('merge')}
       </Action>
-      <Action kind="primary" disabled={moved || !ticked.length || (held > 0 && !allowHeld)} perform={commit}>
+      <Action
+        kind="primary"
+        disabled={moved || !ticked.length || (held.length > 0 && !allowHeld)}
+        perform={commit}
+      >
         {t('commit')}
       </Action>
     </footer>

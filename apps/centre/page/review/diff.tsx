@@ -7,7 +7,7 @@ import { useRows } from '../hooks'
 import { t } from '../words'
 import { languageOf, piecesOf } from './colours'
 import { type Line, type Pair, pairsOf } from './pairs'
-import type { Ticks } from './ticks'
+import { type Ticks, isBarred } from './ticks'
 import type { Node } from './tree'
 
 const LINE_HEIGHT = 20
@@ -41,7 +41,7 @@ function Side({
     ))
   }, [line, rest])
   return (
-    <div class={`side ${line ? (line.changed ? name : '') : 'absent'}`}>
+    <div class={`side ${line ? (line.changed ? name : 'same') : 'absent'}`}>
       <span class="number">{line?.number}</span>
       <code>
         {content}
@@ -54,11 +54,13 @@ function Side({
 
 export function Diff({
   hunks,
+  sinceRename,
   node,
   ticks,
   onTick,
 }: {
   hunks: Hunk[]
+  sinceRename?: boolean
   node: Node
   ticks: Ticks
   onTick: () => void
@@ -67,7 +69,7 @@ export function Diff({
   const ids = useMemo(() => hunks.map(hunk => hunk.id), [hunks])
   const { scroller, list, items } = useRows(pairs.length, LINE_HEIGHT)
   const language = languageOf(node.name)
-  const only = { create: 'new', delete: 'old', update: undefined }[node.change?.op ?? 'update']
+  const op = sinceRename ? 'update' : node.change?.op
 
   function toggle({ id }: Hunk): void {
     if (id) ticks.toggleHunk(node, id, ids)
@@ -80,6 +82,7 @@ export function Diff({
         <label class="hunk">
           <input
             type="checkbox"
+            disabled={isBarred(node)}
             checked={ticks.hasHunk(node, pair.hunk.id)}
             onChange={() => toggle(pair.hunk)}
           />
@@ -87,10 +90,10 @@ export function Diff({
         </label>
       )
     return [
-      (only !== 'new' || pair.old) && (
+      (op !== 'create' || pair.old) && (
         <Side name="old" line={pair.old} other={pair.new} language={language} />
       ),
-      (only !== 'old' || pair.new) && (
+      (op !== 'delete' || pair.new) && (
         <Side name="new" line={pair.new} other={pair.old} language={language} />
       ),
     ]

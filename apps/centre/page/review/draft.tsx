@@ -13,22 +13,32 @@ import { Files } from './files'
 import { Ticks } from './ticks'
 import { buildTree, visibleRows } from './tree'
 
+/** What the person had ticked and was reading, for the next revision. */
+interface Place {
+  ticks?: Ticks
+  path?: string
+}
+
 function Revision({
   review,
+  place,
   moved,
   reload,
 }: {
   review: Review
+  place: Place
   moved: boolean
   reload: () => void
 }): JSX.Element {
   const redraw = useRedraw()
   const { root, nodes } = useMemo(() => buildTree(review.changes), [])
-  const ticks = useMemo(() => new Ticks(root, nodes), [])
+  const ticks = useMemo(() => new Ticks(root, nodes, place.ticks), [])
   const [current, setCurrent] = useState(() => {
     const rows = visibleRows(root, nodes, 'all')
-    return (rows.find(({ node }) => !node.children.length) ?? rows[0])?.node ?? root
+    const first = rows.find(({ node }) => !node.children.length) ?? rows[0]
+    return nodes.find(node => node.path === place.path) ?? first?.node ?? root
   })
+  Object.assign(place, { ticks, path: current.path })
   return (
     <>
       <Files {...{ root, nodes, ticks, current, setCurrent }} onTick={redraw} />
@@ -58,6 +68,7 @@ function Revision({
 
 export function DraftReview({ present }: { present: DraftInfo }): JSX.Element {
   const [asked, setAsked] = useState(0)
+  const [place] = useState<Place>({})
   const ask = async (): Promise<{ asked: number; older: string; review: Review }> => ({
     asked,
     older: present.revision, // the list of drafts may lag behind the review
@@ -68,7 +79,9 @@ export function DraftReview({ present }: { present: DraftInfo }): JSX.Element {
     const moved = ![value.older, value.review.info.revision].includes(present.revision)
     // With nothing on screen, there is nothing that a later revision could be mistaken for.
     if (moved && !value.review.changes.length) setAsked(asked + 1)
-    return <Revision key={asked} review={value.review} moved={moved} reload={() => setAsked(asked + 1)} />
+    return (
+      <Revision key={asked} review={value.review} {...{ place, moved }} reload={() => setAsked(asked + 1)} />
+    )
   }
   return (
     <>

@@ -8,7 +8,7 @@ import { useAnswer } from '../hooks'
 import { Badge, Empty, Waiting } from '../parts'
 import { size, t } from '../words'
 import { Diff } from './diff'
-import type { Ticks } from './ticks'
+import { type Ticks, isBarred } from './ticks'
 import type { Node } from './tree'
 
 interface Props {
@@ -62,9 +62,11 @@ function Content({ info, node, ticks, onTick }: Props): JSX.Element {
     <>
       {pictured && <Images images={value.images} />}
       {value.hunks.length > 0 ? (
-        <Diff hunks={value.hunks} {...{ node, ticks, onTick }} />
+        <Diff hunks={value.hunks} sinceRename={value.sinceRename} {...{ node, ticks, onTick }} />
       ) : (
-        !pictured && <Empty>{t(value.tooLarge ? 'tooLarge' : 'noText')}</Empty>
+        !pictured && (
+          <Empty>{t(value.tooLarge ? 'tooLarge' : value.sinceRename ? 'sameContent' : 'noText')}</Empty>
+        )
       )}
     </>
   )
@@ -82,7 +84,7 @@ export function FilePane(props: Props): JSX.Element {
         <span class="faint">{change && factsOf(change).join(' · ')}</span>
       </div>
       {change?.held && <div class="banner warn">{t('heldWhy')}</div>}
-      {(change?.hidden ?? change?.denied) && <div class="banner bad">{t('barredWhy')}</div>}
+      {isBarred(props.node) && <div class="banner bad">{t('barredWhy')}</div>}
       {change && change.kind !== 'directory' ? (
         <Content {...props} />
       ) : (

@@ -5,7 +5,7 @@ import { shown } from '../../../common/text'
 import { useRows } from '../hooks'
 import { Badge } from '../parts'
 import { t } from '../words'
-import type { Tick, Ticks } from './ticks'
+import { type Tick, type Ticks, isBarred } from './ticks'
 import { type Filter, type Node, type Row, visibleRows } from './tree'
 
 const ROW_HEIGHT = 28
@@ -24,11 +24,13 @@ function TickBox({
   label,
   toggle,
   tabIndex,
+  disabled,
 }: {
   tick: Tick
   label: string
   toggle: () => void
   tabIndex?: number
+  disabled?: boolean
 }): JSX.Element {
   const click = (event: Event): void => {
     event.stopPropagation()
@@ -39,6 +41,7 @@ function TickBox({
       type="checkbox"
       aria-label={label}
       tabIndex={tabIndex}
+      disabled={disabled}
       checked={tick === 'all'}
       indeterminate={tick === 'some'}
       onClick={click}
@@ -159,6 +162,7 @@ export function Files({ root, nodes, ticks, current, setCurrent, onTick }: Props
                   tick={tick}
                   label={t('include', shown(node.path))}
                   tabIndex={-1}
+                  disabled={isBarred(node) && !node.children.length}
                   toggle={() => toggle(node)}
                 />
                 <Label row={row} />

@@ -4,6 +4,14 @@ import type { Node } from './tree'
 
 export type Tick = 'all' | 'some' | 'none'
 
+export function isBarred({ change }: Node): boolean {
+  return Boolean(change?.hidden ?? change?.denied)
+}
+
+function otherName({ change }: Node): string {
+  return change?.renamedFrom ?? change?.renamedTo ?? ''
+}
+
 export class Ticks {
   readonly #whole: Uint8Array
   readonly #hunks = new Map<number, Set<string>>()
@@ -12,15 +20,20 @@ export class Ticks {
   readonly #missing: Uint32Array
   readonly #present: Uint32Array
 
+  /** What was left out of an `earlier` revision, whole or in part, starts unticked. */
   constructor(
     private readonly root: Node,
     private readonly nodes: Node[],
+    earlier?: Ticks,
   ) {
-    this.#whole = Uint8Array.from(nodes, ({ change }) => (change?.hidden || change?.denied ? 0 : 1))
+    const leftOut = earlier ? earlier.#leftOut() : new Set<string>()
+    for (const node of nodes) if (isBarred(node)) leftOut.add(node.path)
+    this.#whole = Uint8Array.from(nodes, node =>
+      leftOut.has(node.path) || leftOut.has(otherName(node)) ? 0 : 1,
+    )
     this.#missing = new Uint32Array(nodes.length + 1)
     this.#present = new Uint32Array(nodes.length + 1)
-    for (const node of nodes)
-      if (node.change?.renamedFrom ?? node.change?.renamedTo) this.#byPath.set(node.path, node)
+    for (const node of nodes) if (otherName(node)) this.#byPath.set(node.path, node)
     this.#count()
   }
 
@@ -31,12 +44,12 @@ export class Ticks {
 
   toggle(node: Node): void {
     const on = this.of(node) === 'none' || (this.of(node) === 'some' && !node.children.length)
-    for (const { change, first } of this.nodes.slice(node.first, node.end)) {
+    for (const each of this.nodes.slice(node.first, node.end)) {
       // Half of a rename would lose the file, or double it.
-      const twin = this.#byPath.get(change?.renamedFrom ?? change?.renamedTo ?? '')?.first
-      for (const id of twin === undefined ? [first] : [first, twin]) {
-        this.#whole[id] = on && !change?.hidden && !change?.denied ? 1 : 0
-        this.#hunks.delete(id)
+      const halves = [each, this.#byPath.get(otherName(each)) ?? each]
+      for (const { first } of halves) {
+        this.#whole[first] = on && !halves.some(isBarred) ? 1 : 0
+        this.#hunks.delete(first)
       }
     }
     this.#count()
@@ -69,6 +82,10 @@ export class Ticks {
     for (let id = 0, node; (node = this.nodes[id]); id = this.of(node) === 'all' ? node.end : id + 1)
       if (this.of(node) === 'all') changes.push(id)
     return { changes, hunks: [...this.#hunks.values()].flatMap(ids => [...ids]) }
+  }
+
+  #leftOut(): Set<string> {
+    return new Set(this.nodes.filter(node => !this.#whole[node.first]).map(node => node.path))
   }
 
   #count(): void {
