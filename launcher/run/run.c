@@ -86,7 +86,8 @@ sb_error run_serve(const sb_call *call)
     entry.event = EVENT_RUN_ENDED;
     entry.outcome = outcome_of(error, &result);
     entry.exit_code = result.exit_code;
-    entry.refusal = result.denial.message;
+    bool failed = error && text_equal(entry.outcome, "failed");
+    entry.refusal = failed ? arena_format(call->arena, "%.1024s", error->message) : result.denial.message;
     result.audit_failed = SB_TELL(&launcher->journal, &entry) != SB_OK;
     if (launcher->repeats)
         framed_await_output(&launcher->framed);

@@ -194,15 +194,17 @@ boxed(
   },
 )
 
-boxed('the history says why a run was ended, or its changes dropped', async box => {
+boxed('the history says why a run failed, was ended, or lost its changes', async box => {
   const sandbox = await box.open({ policy: { limits: { draftEntries: 10 } } })
   await assert.rejects(sandbox.run({ command: 'seq 50 | xargs touch', draft: 'work' }), { code: 'limit' })
   const run = await started(sandbox, { command: 'echo ready; sleep 100' })
   box.write('new/.env', 'TOKEN=1')
   await run.result
+  await assert.rejects(sandbox.run({ command: 'true', draft: 'work', cwd: 'nowhere' }))
   const centre = new Centre(sandbox)
   await centre.call('health', [])
-  const [secret, limit, ...others] = await centre.call('history', [10])
+  const [failed, secret, limit, ...others] = await centre.call('history', [10])
+  assert.match(failed.refusals.join(), /nowhere/)
   assert.match(secret.refusals.join(), /new\/\.env, a hidden path/)
   assert.match(limit.refusals.join(), /draftEntries/)
   assert.deepEqual([secret.state, others], ['stopped', []])
