@@ -105,13 +105,23 @@ static sb_usage measure(bool fair, bool fenced)
     return (sb_usage){usage.threads, usage.bytes + SB_MAX(usage.mapped, usage.held)};
 }
 
+// Processes are measured in turn, so when one ends meanwhile its share of their common pages counts again for
+// the others. Only a second look tells that from real use.
+static bool holds_more_than(uint64_t bytes, bool fenced)
+{
+    for (int look = 0; look < 2; look++)
+        if (measure(true, fenced).bytes <= bytes)
+            return false;
+    return true;
+}
+
 sb_denial usage_check(sb_arena *arena, const sb_view_plan *plan, bool fenced, uint64_t *most_threads)
 {
     sb_usage usage = measure(false, fenced);
     *most_threads = SB_MAX(*most_threads, usage.threads);
     if (usage.threads > plan->processes)
         return policy_limit_passed(arena, "the run was ended", "processes", plan->processes);
-    if (usage.bytes > plan->memory_bytes && measure(true, fenced).bytes > plan->memory_bytes)
+    if (usage.bytes > plan->memory_bytes && holds_more_than(plan->memory_bytes, fenced))
         return policy_limit_passed(arena, "the run was ended", "memoryBytes", plan->memory_bytes);
     return (sb_denial){0};
 }
