@@ -159,5 +159,5 @@ def test_a_long_wait_shows_progress(box, terminal):
     terminal.expect(r"(?i)\r[^\n]*committing")
     assert box.tree() == {}
     os.close(lease)
-    terminal.finish()
+    assert "committing" not in terminal.finish().lower()
     assert box.read("a") == "1\n"

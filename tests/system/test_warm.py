@@ -21,20 +21,20 @@ def lane(box):
     lane.input.close()
 
 
-def descendants(pid):
-    return [each for child in processes.children_of(pid) for each in (child, *descendants(child))]
-
-
 def prepare_fully(lane):
-    def is_confined():
+    """Gives the pids of the launcher's turn, its init, and the process that waits to be the command."""
+
+    def confined():
         try:
-            pids = descendants(lane.launcher.process.pid)
-            return len(pids) == 3 and "Seccomp:\t2" in Path(f"/proc/{pids[2]}/status").read_text()
-        except OSError:
-            return False
+            (turn,) = processes.children_of(lane.launcher.process.pid)
+            (init,) = processes.children_of(turn)
+            (command,) = processes.children_of(init)
+            return processes.status_of(command)["Seccomp"] == "2" and (turn, init, command)
+        except (OSError, ValueError):  # the last turn is still ending, or this one is not there yet
+            return None
 
     lane.prepare()
-    processes.wait_until(is_confined)
+    return processes.wait_until(confined)
 
 
 def test_a_waiting_view_shows_later_edits_and_nothing_of_the_last_run(box, lane):
@@ -146,8 +146,7 @@ def test_a_tool_that_is_linked_or_upgraded_while_a_view_waits_is_the_one_that_ru
 
 
 def test_a_view_whose_init_died_while_it_waited_is_stale(lane):
-    prepare_fully(lane)
-    init = descendants(lane.launcher.process.pid)[1]
+    _, init, _ = prepare_fully(lane)
     os.kill(init, signal.SIGKILL)
     processes.wait_until(lambda: "State:\tZ" in Path(f"/proc/{init}/status").read_text())
     with pytest.raises(Refused) as refusal:
@@ -260,9 +259,8 @@ def test_a_terminal_and_a_timeout(lane):
 
 def test_closing_the_pipes_leaves_nothing(box, lane):
     lane.output("true")
-    prepare_fully(lane)
-    pids = descendants(lane.launcher.process.pid)
+    pids = prepare_fully(lane)
     for role in lane.launcher, lane.drafter, lane.journald:
         box.finish(role.process)
-    assert not [pid for pid in pids if Path(f"/proc/{pid}").exists()]
+    assert all(map(processes.is_gone, pids))
     assert not list(box.state.glob("drafts/*/*"))

@@ -35,6 +35,14 @@ def is_asleep(pid):
     return status_of(pid)["State"].startswith("S")
 
 
+def is_gone(pid):
+    """A child that nobody has to reap stays listed for a moment after its parent's wait has ended."""
+    try:
+        return status_of(pid)["State"].startswith("X")
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
 def io_count(pid, name):
     return int(dict(map(str.split, Path(f"/proc/{pid}/io").read_text().splitlines()))[f"{name}:"])
 

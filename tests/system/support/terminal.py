@@ -10,6 +10,8 @@ import termios
 from support.box import PATIENCE
 
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# Drawn and erased again whenever a step happens to be slow.
+PROGRESS = re.compile(r"\x1b\[m *\r\x1b\[K(\r[\w ]+\.\.\. \d+\.\d s\x1b\[K)+\r\x1b\[K")
 
 
 class Terminal:
@@ -65,4 +67,4 @@ class Terminal:
         while self._read():
             pass
         assert self.process.returncode == code, self.shown
-        return os.fsdecode(self.shown)
+        return PROGRESS.sub("", os.fsdecode(self.shown))
