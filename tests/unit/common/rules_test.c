@@ -54,7 +54,7 @@ Test(rules, a_branch_may_have_any_name_but_hides_no_repository)
 {
     ARE(0, ".git/refs/heads/config", ".git/refs/heads/a.key");
     ARE(RULE_SUSPECT, ".git/logs/refs/heads/hooks/a", ".git/logs/refs/remotes/hooks/a",
-        ".git/modules/m/logs/HEAD");
+        ".git/logs/refs/remotes/hooks/a", ".git/modules/m/logs/HEAD");
     ARE(RULE_HELD, ".git/refs/a/.git/config", "a.git/refs/.git/hooks/x");
 }
 
