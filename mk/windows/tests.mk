@@ -5,7 +5,7 @@ WITH_WINE := sh scripts/windows/wine.sh $(BUILD)/wine
 LIBCRITERION := $(WINDOWS_LIBRARIES)/lib/libcriterion.a
 # What tests/unit/support/windows stands in for
 CRITERION += -Wl,--wrap=errors_release,--wrap=NtQueryVolumeInformationFile,--wrap=NtSetInformationFile \
-    -Wl,--wrap=__imp_DeviceIoControl,--wrap=__imp_Sleep
+    -Wl,--wrap=NtCreateFile,--wrap=NtReadFile,--wrap=__imp_DeviceIoControl,--wrap=__imp_Sleep
 
 # The object of a file that includes Criterion's headers
 $(BUILD)/release/tests/%.o: tests/%.c mk/flags.mk | $(BUILD)/toolchain-found $(LIBCRITERION)

@@ -107,15 +107,44 @@ static SB_RESULT is_reparse_point(os_dir dir, const char *name, bool *is)
     return SB_OK;
 }
 
+static uint32_t mode_of(ULONG attributes)
+{
+    return attributes & FILE_ATTRIBUTE_DIRECTORY ? 0755 : attributes & FILE_ATTRIBUTE_READONLY ? 0444 : 0644;
+}
+
+// An ACL can forbid even a look at a file, which must not stop a walk of its directory.
+static SB_RESULT status_as_listed(os_dir dir, const char *name, sb_error denial, os_status *status)
+{
+    SB_SCOPED_ARENA arena = {0};
+    FILE_ID_FULL_DIR_INFORMATION entry;
+    const char *stored;
+    os_status parent;
+    if (open_find(&arena, dir, name, &stored, &entry) || !stored || !text_equal(stored, name) ||
+        os_status_of(dir, &parent))
+        return denial;
+    *status = (os_status){
+        .kind = open_kind(entry.FileAttributes),
+        .mode = mode_of(entry.FileAttributes),
+        .links = 1,
+        .size = (uint64_t)entry.EndOfFile.QuadPart,
+        .inode = (uint64_t)entry.FileId.QuadPart,
+        .device = parent.device,
+        .mtime = nt_nanoseconds(entry.LastWriteTime.QuadPart),
+        .ctime = nt_nanoseconds(entry.ChangeTime.QuadPart),
+    };
+    return SB_OK;
+}
+
 // A listing has the attributes right, but NTFS brings its sizes and times up to date only lazily.
 sb_error os_status_at(os_dir dir, const char *name, os_status *status)
 {
     OS_SCOPED os_handle handle = OS_NONE;
     bool reparses = false;
     *status = (os_status){OS_ABSENT};
-    SB_TRY(error_unless(open_existing(dir, name, (open_order){0}, &handle), SB_NOT_FOUND));
-    if (handle == OS_NONE)
-        return SB_OK;
+    sb_error error = open_existing(dir, name, (open_order){0}, &handle);
+    if (error)
+        return error->code == SB_PERMISSION ? status_as_listed(dir, name, error, status)
+                                            : error_unless(error, SB_NOT_FOUND);
     SB_TRY(os_status_of(handle, status));
     // Wine shows a link to a directory as a reparse point only there.
     if (status->kind == OS_DIRECTORY)
@@ -138,9 +167,7 @@ sb_error os_status_of(os_handle handle, os_status *status)
     bool has_volume = GetFileInformationByHandleEx(windows_handle(handle), FileIdInfo, &id, sizeof id);
     *status = (os_status){
         .kind = open_kind(attributes),
-        .mode = attributes & FILE_ATTRIBUTE_DIRECTORY  ? 0755
-                : attributes & FILE_ATTRIBUTE_READONLY ? 0444
-                                                       : 0644,
+        .mode = mode_of(attributes),
         .links = all.StandardInformation.NumberOfLinks,
         .size = (uint64_t)all.StandardInformation.EndOfFile.QuadPart,
         .inode = (uint64_t)all.InternalInformation.IndexNumber.QuadPart,

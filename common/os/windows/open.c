@@ -38,10 +38,11 @@ static SB_RESULT missing(const char *name)
 }
 
 // A handle keeps the first pattern that it was asked for, hence a new one. No valid name has a wildcard.
-sb_error open_look_up(sb_arena *arena, os_dir dir, const char *name, const char **stored, os_kind *kind)
+sb_error open_find(sb_arena *arena, os_dir dir, const char *name, const char **stored,
+                   FILE_ID_FULL_DIR_INFORMATION *entry)
 {
     struct {
-        FILE_DIRECTORY_INFORMATION entry;
+        FILE_ID_FULL_DIR_INFORMATION entry;
         wchar_t room[MAX_PATH];
     } found;
     *stored = NULL;
@@ -53,13 +54,22 @@ sb_error open_look_up(sb_arena *arena, os_dir dir, const char *name, const char 
     IO_STATUS_BLOCK io;
     NT_TRY(open_native(dir, L"", (open_order){FILE_LIST_DIRECTORY, FILE_DIRECTORY_FILE}, &listing), "find",
            name);
-    NTSTATUS status = NtQueryDirectoryFile(windows_handle(listing), NULL, NULL, NULL, &io, &found,
-                                           sizeof found, FileDirectoryInformation, TRUE, &pattern, TRUE);
+    NTSTATUS status =
+        NtQueryDirectoryFile(windows_handle(listing), NULL, NULL, NULL, &io, &found, sizeof found,
+                             FileIdFullDirectoryInformation, TRUE, &pattern, TRUE);
     if (status == NT_NO_SUCH_FILE || status == NT_NO_MORE_FILES)
         return SB_OK;
     NT_TRY(status, "find", name);
     *stored = windows_text(arena, found.entry.FileName, found.entry.FileNameLength / sizeof(wchar_t));
-    *kind = open_kind(found.entry.FileAttributes);
+    *entry = found.entry;
+    return SB_OK;
+}
+
+sb_error open_look_up(sb_arena *arena, os_dir dir, const char *name, const char **stored, os_kind *kind)
+{
+    FILE_ID_FULL_DIR_INFORMATION entry = {0};
+    SB_TRY(open_find(arena, dir, name, stored, &entry));
+    *kind = open_kind(entry.FileAttributes);
     return SB_OK;
 }
 

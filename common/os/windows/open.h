@@ -29,6 +29,9 @@ SB_RESULT open_new_name(sb_arena *arena, const char *name, const wchar_t **wide)
 SB_RESULT open_callers_path(const char *path, ACCESS_MASK access, os_handle *opened);
 // How the entry that answers to this name is spelled; NULL if there is none.
 SB_RESULT open_look_up(sb_arena *arena, os_dir dir, const char *name, const char **stored, os_kind *kind);
+// The same, with all that the directory says of it.
+SB_RESULT open_find(sb_arena *arena, os_dir dir, const char *name, const char **stored,
+                    FILE_ID_FULL_DIR_INFORMATION *entry);
 
 // Zero leaves a field alone. The handle needs no right to write.
 NTSTATUS open_set_basic(os_handle handle, FILE_BASIC_INFORMATION basic);

@@ -99,11 +99,18 @@ static SB_RESULT copy_file(workplace *here, copy_entry *entry, os_dir from, cons
     uint32_t mode = drafted ? (uint32_t)drafted->mode : status.mode;
     SB_TRY(make_way(here, entry));
     SB_TRY(os_create_file(here->view, entry->name, &file));
-    SB_TRY(os_copy_content(original, file, status.size));
+    entry->kind = OS_FILE;
+    error = os_copy_content(original, file, status.size);
+    // On Windows, another program's lock on a part of a file stops reads.
+    if (error_is(error, SB_BUSY) && !drafted) {
+        os_close(&file);
+        SB_TRY(make_way(here, entry));
+        return leave_out(here, entry, error);
+    }
+    SB_TRY(error);
     SB_TRY(os_set_time(file, status.mtime));
     SB_TRY(os_set_mode(file, here->job->copy->index.records ? mode : mode | 0400));
     os_close(&file);
-    entry->kind = OS_FILE;
     // It may have gained a secret since the survey read it.
     if (entry->suspect && rules_find_secret(here->view, entry->name))
         return make_way(here, entry);

@@ -101,6 +101,17 @@ Test(files, a_listing_is_whole_sorted_and_fresh)
               entries.items[400].inode == fixture_status("A").inode);
 }
 
+Test(files, a_file_that_cannot_be_opened_has_the_status_that_is_listed)
+{
+    fixture_write("closed", "123");
+    os_status was = fixture_status("closed");
+    ntfs.forbidden = L"closed";
+    os_status now = fixture_status("closed");
+    cr_expect(now.kind == OS_FILE && now.size == 3 && now.inode == was.inode && now.device == was.device);
+    ASSERT_FAILS(SB_PERMISSION, os_open_file(fixture_dir, "closed", &(os_file){OS_NONE}, &now));
+    ntfs.forbidden = NULL;
+}
+
 Test(files, a_tree_may_be_deeper_than_max_path)
 {
     const char *deep = fixture_repeat("\u76ee\u5f55 directory/", 40), *real;

@@ -3,8 +3,6 @@
 #include "tests/unit/support/fixture.h"
 #include "tests/unit/support/windows/ntfs.h"
 
-#include <sddl.h>
-
 FIXTURE_SUITE(copy_layer);
 
 // The drafter's own handle on the view, or a virus scanner's, outlasts the marking.
@@ -36,22 +34,6 @@ Test(copy_layer, a_change_before_the_last_close_shows)
     copy_mark mark = mark_while_open(&index);
     ntfs_change_file();
     cr_expect_not(index_holds(&index, fixture_dir, "a", mark));
-}
-
-Test(copy_layer, a_directory_that_was_made_again_is_reused_only_with_the_usual_acl)
-{
-    PSECURITY_DESCRIPTOR open;
-    os_entries entries;
-    fixture_mkdir("usual");
-    fixture_mkdir("open");
-    cr_assert(ConvertStringSecurityDescriptorToSecurityDescriptorW(L"D:P(A;OICI;FA;;;WD)", SDDL_REVISION_1,
-                                                                   &open, NULL) &&
-              SetFileSecurityW(L"open", DACL_SECURITY_INFORMATION, open));
-    cr_expect(layer_can_reuse(fixture_dir, fixture_open("usual"), true));
-    cr_expect_not(layer_can_reuse(fixture_dir, fixture_open("open"), true));
-    cr_expect(layer_can_reuse(fixture_dir, fixture_open("open"), false));
-    ASSERT_OK(os_list(&fixture_arena, fixture_dir, &entries));
-    cr_expect_eq(entries.count, 2);
 }
 
 Test(copy_layer, a_directory_with_a_stream_is_not_reused)

@@ -2,7 +2,10 @@
 
 #include "common/os/windows/nt.h"
 
+#include <string.h>
 #include <winioctl.h>
+
+#define FILE_LOCK_CONFLICT ((NTSTATUS)0xC0000054)
 
 // mk/windows/tests.mk has the linker wrap these.
 #define WRAP(name, replacement)                   \
@@ -60,4 +63,27 @@ NTSTATUS __wrap_NtSetInformationFile(HANDLE file, IO_STATUS_BLOCK *io, void *fro
     return ntfs.holds_open_file && form == FileRenameInformation
                ? NT_ACCESS_DENIED
                : __real_NtSetInformationFile(file, io, from, size, form);
+}
+
+__typeof__(NtCreateFile) __real_NtCreateFile, __wrap_NtCreateFile;
+
+NTSTATUS __wrap_NtCreateFile(HANDLE *file, ACCESS_MASK access, OBJECT_ATTRIBUTES *object, IO_STATUS_BLOCK *io,
+                             LARGE_INTEGER *size, ULONG attributes, ULONG sharing, ULONG disposition,
+                             ULONG options, void *extended, ULONG extended_size)
+{
+    bool forbidden = ntfs.forbidden && wcscmp(object->ObjectName->Buffer, ntfs.forbidden) == 0;
+    return forbidden ? NT_ACCESS_DENIED
+                     : __real_NtCreateFile(file, access, object, io, size, attributes, sharing, disposition,
+                                           options, extended, extended_size);
+}
+
+__typeof__(NtReadFile) __real_NtReadFile, __wrap_NtReadFile;
+
+NTSTATUS __wrap_NtReadFile(HANDLE file, HANDLE event, void *apc, void *context, IO_STATUS_BLOCK *io,
+                           void *into, ULONG size, LARGE_INTEGER *offset, ULONG *key)
+{
+    NTSTATUS status = __real_NtReadFile(file, event, apc, context, io, into, size, offset, key);
+    bool locked = NT_SUCCESS(status) && io->Information == strlen(NTFS_LOCKED) &&
+                  !memcmp(into, NTFS_LOCKED, io->Information);
+    return locked ? FILE_LOCK_CONFLICT : status;
 }

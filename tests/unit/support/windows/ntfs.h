@@ -3,10 +3,14 @@
 
 #include "common/os/windows/native.h"
 
+// A file that holds this is locked by another program, and cannot be read.
+#define NTFS_LOCKED "a range that is locked"
+
 typedef struct {
-    bool holds_open_file;   // so a rename is denied
-    void (*on_pause)(void); // is called in place of each Sleep
-    uint64_t free_bytes;    // on every volume, unless 0
+    const wchar_t *forbidden; // the name of a file whose ACL lets nobody open it
+    bool holds_open_file;     // so a rename is denied
+    void (*on_pause)(void);   // is called in place of each Sleep
+    uint64_t free_bytes;      // on every volume, unless 0
 
     // A change journal, as if the volume had one file. There is none while `record` is 0.
     USN record;
