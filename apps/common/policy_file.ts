@@ -50,7 +50,7 @@ export class PolicyFile {
   // It comes before every tool call, where a trip to the thread pool would cost more than the read.
   #read(): Buffer | undefined {
     try {
-      const status = statSync(this.path, { throwIfNoEntry: this.named })
+      const status = this.named ? statSync(this.path) : statSync(this.path, { throwIfNoEntry: false })
       if (!status) return DEFAULTS
       return status.isFile() ? readFileSync(this.path) : undefined // a pipe can be read only once
     } catch (cause) {

@@ -219,6 +219,7 @@ boxed('wrong usage is refused at the start', async box => {
     assert.deepEqual([ended.status, ended.stdout], [status, ''], ended.stderr)
     assert.match(ended.stderr, expected)
   }
+  assert.match(execFileSync(MCP, ['--version'], { encoding: 'utf8' }), /^ysb-mcp \d+\.\d+/)
 })
 
 boxed("the MCP Inspector's command line lists and calls the tools", async box => {
