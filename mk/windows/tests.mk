@@ -2,6 +2,7 @@
 
 # Goes before a command that runs `wine`.
 WITH_WINE := sh scripts/windows/wine.sh $(BUILD)/wine
+RUN_SUITE := sh scripts/windows/criterion.sh
 LIBCRITERION := $(WINDOWS_LIBRARIES)/lib/libcriterion.a
 # What tests/unit/support/windows stands in for
 CRITERION += -Wl,--wrap=errors_release,--wrap=NtQueryVolumeInformationFile,--wrap=NtSetInformationFile \
@@ -33,7 +34,7 @@ $(BUILD)/release/unit/$(1).exe: \
 
 .PHONY: unit-$(1)
 unit-$(1): $(BUILD)/release/unit/$(1).exe
-	$(Q)$(WITH_WINE) sh scripts/unit.sh '$(1), under Wine' wine $$< \
+	$(Q)$(WITH_WINE) sh scripts/unit.sh '$(1), under Wine' $(RUN_SUITE) $$< \
 	    --filter='!($(UNIT_LEFT_OUT))' $$(UNIT_OPTIONS)
 endef
 

@@ -39,7 +39,7 @@ $(UNCONFINED_STAGE)/$(MANIFEST): $(addprefix $(LAUNCH_BUILD)/,launcher.exe steps
 TEST_TARGETS += test-container test-launch
 
 test-container: $(LAUNCH_BUILD)/container.exe
-	$(Q)$(WITH_WINE) sh scripts/unit.sh 'the container, on fakes' wine $< $(UNIT_OPTIONS)
+	$(Q)$(WITH_WINE) sh scripts/unit.sh 'the container, on fakes' $(RUN_SUITE) $< $(UNIT_OPTIONS)
 
 # Under Wine, Node can write only to a file.
 test-launch: package $(UNCONFINED_STAGE)/$(MANIFEST) $(WINDOWS_RUNTIMES)/node.exe
