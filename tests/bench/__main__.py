@@ -15,30 +15,39 @@ from . import bridge, builds, commits, copies, drafts, history, network, page, r
 from .report import HEADING, Row
 from .workbench import CommandFailed, Workbench
 
-BENCHMARKS = {
-    "run": runs.small_project,
-    "run-large": runs.large_project,
-    "node": warm.from_node,
-    "git-status": warm.git_status,
-    "copy": copies.kept_copy,
-    "no-namespaces": copies.without_namespaces,
-    "build": builds.c_build,
-    "centre": warm.centre,
-    "mcp": warm.through_mcp,
-    "npm-install": builds.npm_install,
-    "stdout": streams.through_stdout,
-    "bridge": bridge.reads,
-    "network": network.through_proxy,
-    "commit": commits.thousand_files,
-    "new-file": commits.new_large_file,
-    "large-file": commits.large_file,
-    "drafts": drafts.in_a_large_draft,
-    "diff": drafts.diff,
-    "wide": wide.growth,
-    "history": history.long_history,
-    "commit-many": commits.ten_thousand_files,
-    "scaling": commits.scaling,
+SECTIONS = {
+    "Entering the sandbox": {
+        "run": runs.small_project,
+        "run-large": runs.large_project,
+        "node": warm.from_node,
+        "copy": copies.kept_copy,
+        "no-namespaces": copies.without_namespaces,
+    },
+    "Work inside": {
+        "git-status": warm.git_status,
+        "build": builds.c_build,
+        "npm-install": builds.npm_install,
+        "stdout": streams.through_stdout,
+        "bridge": bridge.reads,
+        "network": network.through_proxy,
+    },
+    "Drafts and review": {
+        "drafts": drafts.in_a_large_draft,
+        "diff": drafts.diff,
+        "centre": warm.centre,
+        "mcp": warm.through_mcp,
+    },
+    "Commits": {
+        "commit": commits.thousand_files,
+        "new-file": commits.new_large_file,
+        "large-file": commits.large_file,
+        "history": history.long_history,
+        "commit-many": commits.ten_thousand_files,
+        "scaling": commits.scaling,
+    },
+    "Large trees, in CPU time": {"wide": wide.growth, "real-tree": wide.real_tree},
 }
+BENCHMARKS = {name: (title, measure) for title, group in SECTIONS.items() for name, measure in group.items()}
 
 
 def parse_options():
@@ -75,10 +84,11 @@ def describe_machine(top):
     return f"{processor}, {os.cpu_count()} cores, Linux {platform.release()}, {volume}, {peer}."
 
 
-def publish(documents, machine, rows):
+def publish(documents, machine, sections):
     """After each benchmark, so that an interrupted run leaves what it has measured."""
     documents[0].seek(0)
-    texts = page.with_figures(documents[0].read(), machine, rows), page.chart(rows)
+    rows = [row for section in sections.values() for row in section]
+    texts = page.with_figures(documents[0].read(), machine, sections), page.chart(rows)
     for file, text in zip(documents, texts, strict=True):
         file.truncate(0)
         file.write(text)
@@ -86,20 +96,22 @@ def publish(documents, machine, rows):
 
 
 def measure(top, options, documents):
-    machine, rows = describe_machine(top), []
+    machine, sections = describe_machine(top), {}
     print(f"{machine} Load {os.getloadavg()[0]:.1f}.\nTimes are medians of alternating rounds.\n\n{HEADING}")
     for name in options.names or BENCHMARKS:
+        title, benchmark = BENCHMARKS[name]
+        rows = sections.setdefault(title, [])
         with tempfile.TemporaryDirectory(dir=top) as directory:
             try:
-                for row in BENCHMARKS[name](Workbench(top, Path(directory), options.rounds)):
+                for row in benchmark(Workbench(top, Path(directory), options.rounds)):
                     print(row, flush=True)
                     rows.append(row)
             except CommandFailed as failure:
                 print(failure, flush=True)
                 rows.append(Row(name, "failed", target="a result", missed=True))
         if documents:
-            publish(documents, machine, rows)
-    return int(any(row.missed for row in rows))
+            publish(documents, machine, sections)
+    return int(any(row.missed for rows in sections.values() for row in rows))
 
 
 def open_documents():

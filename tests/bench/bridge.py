@@ -9,6 +9,31 @@ from statistics import median
 
 from .report import Row, milliseconds, time_row
 
+READS = 1000
+# Each prints the seconds that it took to read READS files.
+OTHER_CLIENTS = {
+    "Node's connectSync()": [
+        "node",
+        "-e",
+        f"""const bridge = require(process.env.YCODE_SANDBOX_BRIDGE).connectSync(), start = performance.now()
+        for (let i = 0; i < {READS}; i++) bridge.readFileSync('src/small' + (i % 8))
+        console.log((performance.now() - start) / 1000), bridge.close()""",
+    ],
+    "Python": [
+        "python3",
+        "-c",
+        "import time, ycode_sandbox_bridge as y; bridge = y.connect(); start = time.perf_counter();"
+        f"[bridge.read_file(f'src/small{{i % 8}}') for i in range({READS})];"
+        "print(time.perf_counter() - start)",
+    ],
+    "ysb-bridge, a process for each": [
+        "bash",
+        "-ec",
+        f"TIMEFORMAT=%R; time for ((i = 0; i < {READS}; i++)); do "
+        "ysb-bridge read src/small$((i % 8)); done >/dev/null",
+    ],
+}
+
 
 def flush_time(path):
     """What the journal cannot do without: a record written over zeros, and flushed."""
@@ -51,4 +76,7 @@ def reads(bench):
         ("  read 2 MiB", "large", 0.33),
     ):
         yield time_row(label, times["ours", case], times["theirs", case], target)
-    yield Row("Bridge: the disk's own flush, which each reply waits for", milliseconds(times["flush"]))
+    for name, argv in OTHER_CLIENTS.items():
+        bench.time(bench.ysb(workspace, "run", "--bridge", "workspace-read", "--", *argv))
+        yield time_row(f"  4 KiB from {name}", float(bench.output) / READS, times["theirs", "one"])
+    yield Row("  the disk's own flush, which each reply waits for", milliseconds(times["flush"]))

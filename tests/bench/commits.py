@@ -2,7 +2,7 @@
 
 import os
 
-from .report import memory_rows, time_row
+from .report import memory_row, time_row
 
 KIB = 1024
 
@@ -68,7 +68,7 @@ def thousand_files(bench):
     yield from commit_rows("commit 1,000 files of 8 KiB", commit_of(bench, 1000, 11), 0.25, 1.0)
     workspace, new = old_workspace(bench, 1000, 8 * KIB), bench.directory / "new"
     steps = [bench.ysb(workspace, step) for step in ("changes", "diff", "commit", "undo")]
-    yield from memory_rows("  memory", bench.peaks(copy_in(bench, new, workspace), *steps), 8)
+    yield memory_row("  memory", bench.peaks(copy_in(bench, new, workspace), *steps), 8)
 
 
 def new_large_file(bench):
@@ -104,7 +104,7 @@ def large_file(bench):
         peaks = bench.peaks(bench.ysb(workspace, "commit"))
         with large.open() as file:
             assert file.read(3) == word and large.stat().st_size == KIB**3
-        yield from memory_rows(f"{verb} a file of 1 GiB, commit", peaks, 32)
+        yield memory_row(f"{verb} a file of 1 GiB, commit", peaks, 32)
 
 
 def scaling(bench):

@@ -20,10 +20,9 @@ def table(rows):
     return "\n".join(lines)
 
 
-def with_figures(page, machine, rows):
-    times, others = [row for row in rows if row.ratio], [row for row in rows if not row.ratio]
-    parts = machine, "![Each time as a share of its peer's](performance.svg)", table(times), table(others)
-    text = "\n\n".join(parts) + "\n"
+def with_figures(page, machine, sections):
+    tables = (f"### {title}\n\n{table(rows)}" for title, rows in sections.items())
+    text = "\n\n".join([machine, "![Each time as a share of its peer's](performance.svg)", *tables]) + "\n"
     return FIGURES.sub(lambda _: text, page)
 
 

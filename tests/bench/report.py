@@ -36,12 +36,14 @@ def time_row(label, ours, against, target=None):
     return row
 
 
-def memory_row(label, kib, target_mib=None):
-    row = Row(label, f"{kib / 1024:.1f} MiB")
-    if target_mib:
-        row.target, row.missed = f"{target_mib} MiB", kib / 1024 > target_mib
-    return row
-
-
-def memory_rows(label, peaks, target_mib=None):
-    return [memory_row(f"{label}: peak of {name}", kib, target_mib) for name, kib in sorted(peaks.items())]
+def memory_row(label, peaks, target_mib):
+    name = max(peaks, key=peaks.get)
+    mib = peaks[name] / 1024
+    return Row(
+        f"{label}: the largest process, {name}",
+        f"{mib:.1f} MiB",
+        "",
+        "",
+        f"{target_mib} MiB",
+        mib > target_mib,
+    )

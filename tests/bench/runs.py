@@ -4,7 +4,7 @@ import contextlib
 import os
 from pathlib import Path
 
-from .report import memory_rows, time_row
+from .report import memory_row, time_row
 
 
 def bubblewrap(workspace, overlay):
@@ -72,7 +72,7 @@ def small_project(bench):
     yield time_row("  until every process has ended", times["ours, all"], times["on disk, all"])
     yield time_row("  against bwrap --tmp-overlay, which keeps nothing", times["ours"], times["in memory"])
     yield time_row("  first run, with a new state root", times["first"], times["on disk"])
-    yield from memory_rows("  memory", peaks_of_runs(bench, workspace), 8)
+    yield memory_row("  memory", peaks_of_runs(bench, workspace), 8)
 
 
 def large_project(bench):
@@ -84,4 +84,4 @@ def large_project(bench):
     )
     yield from other_sandboxes(bench, workspace)
     yield time_row("  first run, with a new state root", times["first"], times["on disk"])
-    yield from memory_rows("  memory", peaks_of_runs(bench, workspace), 8)
+    yield memory_row("  memory", peaks_of_runs(bench, workspace), 8)

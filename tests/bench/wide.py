@@ -5,10 +5,11 @@ import resource
 import tempfile
 from pathlib import Path
 
-from .report import Row, time_row
-from .workbench import Workbench
+from .report import Row, milliseconds, time_row
+from .workbench import CommandFailed, Workbench
 
 SMALL, LARGE, GROWTH, BYTES_PER_ENTRY = 10_000, 100_000, 12, 200
+KERNEL_SOURCES = "linux-source-*.tar.xz"
 EDIT_ONE = ["sh", "-c", "echo >> note"]
 EDIT_MANY = ["find", ".", "-name", "*[05].c", "-exec", "truncate", "-s", "6", "{}", "+"]
 
@@ -19,6 +20,10 @@ def bushy(number):
 
 def flat(_):
     return "all"
+
+
+def deep(number):
+    return f"branch{number // 400}" + "/d" * (number % 400 // 10)
 
 
 def write_files(root, files, place):
@@ -43,8 +48,9 @@ def steps(bench):
     """Each leaves what the next one needs."""
     yield "first run", "run", "--", "true"
     yield "a later run", "run", "--", "true"
+    yield "a run with the bridge", "run", "--bridge", "workspace-read", "--", "ysb-bridge", "stat", "."
     yield "a run that changes one file", "run", "--draft", "one", "--", *EDIT_ONE
-    yield "a run that changes a fifth of them", "run", "--draft", "many", "--", *EDIT_MANY
+    yield "a run that changes each *[05].c", "run", "--draft", "many", "--", *EDIT_MANY
     yield "one more run in that draft", "run", "--draft", "many", "--", *EDIT_ONE
     yield "changes --json", "changes", "many", "--json"
     yield "diff", "diff", "many"
@@ -67,7 +73,7 @@ def survey(bench, files, place):
 
 
 def growth(on_disk):
-    for place in bushy, flat:
+    for place in bushy, flat, deep:
         with tempfile.TemporaryDirectory(dir="/dev/shm") as directory:
             bench = Workbench(on_disk.prefix.parent, Path(directory), None)
             (small, low, few), (large, high, many) = (survey(bench, files, place) for files in (SMALL, LARGE))
@@ -75,4 +81,19 @@ def growth(on_disk):
         heading = f"100,000 files, {place.__name__}: drafter's bytes for each entry"
         yield Row(heading, f"{each:.0f}", target=str(BYTES_PER_ENTRY), missed=each > BYTES_PER_ENTRY)
         for label in large:
-            yield time_row(f"  CPU time against 10,000: {label}", large[label], small[label], GROWTH)
+            yield time_row(f"  {label}, against 10,000 files", large[label], small[label], GROWTH)
+
+
+def real_tree(on_disk):
+    archive = max(Path("/usr/src").glob(KERNEL_SOURCES), default=None)
+    if not archive:
+        raise CommandFailed("Debian's linux-source is not installed")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as directory:
+        bench = Workbench(on_disk.prefix.parent, Path(directory), None)
+        workspace = bench.fresh("workspace")
+        bench.time(["tar", "-C", workspace, "--strip-components=1", "-xf", archive])
+        yield Row(
+            f"{archive.name.removesuffix('.tar.xz')}: entries", f"{sum(1 for _ in workspace.rglob('*')):,}"
+        )
+        for label, *words in steps(bench):
+            yield Row(f"  {label}", milliseconds(cpu_time(bench, bench.ysb(workspace, *words))))
