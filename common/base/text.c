@@ -124,10 +124,22 @@ static bool is_invisible(uint32_t point)
     return false;
 }
 
+// Most text is printable ASCII, and is copied a stretch at a time. False at the end of the text.
+static bool copy_plain(sb_buffer *out, sb_bytes text, size_t *at)
+{
+    size_t from = *at, end = from;
+    while (end < text.size && text.data[end] >= ' ' && text.data[end] <= '~')
+        end++;
+    if (end > from)
+        buffer_add(out, text.data + from, end - from);
+    *at = end;
+    return end < text.size;
+}
+
 void text_escape(sb_buffer *out, sb_bytes text, const char *keep)
 {
     uint32_t point;
-    for (size_t at = 0, size; at < text.size; at += SB_MAX(size, 1)) {
+    for (size_t at = 0, size; copy_plain(out, text, &at); at += SB_MAX(size, 1)) {
         size = decode(text.data + at, text.size - at, &point);
         if (size && (!is_invisible(point) || (point && size == 1 && strchr(keep, (int)point))))
             buffer_add(out, text.data + at, size);
@@ -150,7 +162,7 @@ const char *text_escaped(sb_arena *arena, const char *text)
 void text_repair(sb_buffer *out, sb_bytes text)
 {
     uint32_t point;
-    for (size_t at = 0, size; at < text.size; at += SB_MAX(size, 1)) {
+    for (size_t at = 0, size; copy_plain(out, text, &at); at += SB_MAX(size, 1)) {
         size = decode(text.data + at, text.size - at, &point);
         if (size)
             buffer_add(out, text.data + at, size);
