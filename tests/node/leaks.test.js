@@ -12,8 +12,12 @@ function field(pid, name) {
   )
 }
 
-function children(box) {
-  return box.roles().filter(({ pid }) => field(pid, 'PPid') === process.pid)
+function children(box, name) {
+  return box.roles(name).filter(({ pid }) => field(pid, 'PPid') === process.pid)
+}
+
+function descriptors(roles) {
+  return roles.reduce((sum, { pid }) => sum + fs.readdirSync(`/proc/${pid}/fd`).length, 0)
 }
 
 async function work(box, sandbox, count) {
@@ -57,16 +61,17 @@ async function holdings(box) {
     'the roles to use no CPU',
   )
   global.gc()
-  const roles = children(box)
+  const [roles, launchers] = [children(box), descriptors(children(box, 'launcher'))]
   const { heapUsed, arrayBuffers } = process.memoryUsage()
   return {
     counts: {
       processes: box.roles().length,
       descriptors: fs.readdirSync('/proc/self/fd').length,
-      theirs: roles.reduce((sum, { pid }) => sum + fs.readdirSync(`/proc/${pid}/fd`).length, 0),
+      theirs: descriptors(roles) - launchers,
       mounts: fs.readFileSync('/proc/self/mountinfo', 'utf8').includes(box.root),
       drafts: box.draftDirectories().length,
     },
+    launchers,
     heap: heapUsed + arrayBuffers,
     roles: roles.reduce((sum, { pid }) => sum + field(pid, 'RssAnon') * 1024, 0),
   }
@@ -82,6 +87,8 @@ boxed(
     const after = await holdings(box)
     context.diagnostic(JSON.stringify({ before, after }))
     assert.deepEqual(after.counts, before.counts)
+    // Each holds one more if its last run took long enough to hand its view on.
+    assert(after.launchers - before.launchers <= children(box, 'launcher').length)
     assert(after.heap - before.heap < 2 * MIB, `the host grew by ${after.heap - before.heap} bytes`)
     assert(after.roles - before.roles < MIB, `the roles grew by ${after.roles - before.roles} bytes`)
   },
