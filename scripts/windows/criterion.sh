@@ -13,4 +13,4 @@ for attempt in 1 2 3; do
     esac
     echo "Criterion's runner ended with $status in attempt $attempt of 3."
 done
-exit $status
+exit "$status"
