@@ -1,15 +1,19 @@
 // A run that changed nothing hands its overlay on, with every name that it looked up.
 const assert = require('node:assert/strict')
 const fs = require('node:fs')
-const { boxed, until } = require('./box')
+const { boxed, sleep, until } = require('./box')
 
 // An overlay keeps its root's inode, and with it the time at which that was made.
 const VIEW = 'stat -c %i.%w .'
+
+// Only a view that was ready before its run is handed on, so each new one gets longer to be built.
+const pause = seen => sleep(10 * seen.size)
 
 /** Looks until the look is served by an overlay that has served it before. */
 async function warm(sandbox, command, options) {
   const seen = new Set()
   await until(async () => {
+    await pause(seen)
     const { stdout } = await sandbox.run({
       command: `(${command}) >/dev/null; sleep 0.01; ${VIEW}`,
       ...options,
@@ -60,6 +64,7 @@ boxed('a file that came and went between runs does not cost the overlay', async 
   const sandbox = await box.open()
   const seen = await warm(sandbox, 'true')
   await until(async () => {
+    await pause(seen)
     box.write('index.lock', '')
     fs.rmSync(box.path('index.lock'))
     return seen.size === seen.add((await sandbox.run({ command: `sleep 0.01; ${VIEW}` })).stdout).size
