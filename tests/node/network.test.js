@@ -9,7 +9,10 @@ for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) delete p
 async function serve(context, answer = (_, reply) => reply.end('site')) {
   const server = http.createServer(answer).listen(0, '127.0.0.1')
   await once(server, 'listening')
-  context.after(() => server.close().closeAllConnections())
+  context.after(() => {
+    server.close()
+    server.closeAllConnections()
+  })
   return server.address().port
 }
 
@@ -99,7 +102,7 @@ boxed('publish leads to a server inside, and a port in use is an error', async (
   const probe = http.createServer().listen(0, '127.0.0.1')
   await once(probe, 'listening')
   const { port } = probe.address()
-  await once(probe.close(), 'close')
+  await new Promise(closed => probe.close(closed))
   const server = "require('http').createServer((_, r) => r.end('inside')).listen(3000, () => console.log())"
   for (let i = 0; i < 2; i++) {
     const run = await started(sandbox, { argv: ['node', '-e', server], publish: [`${port}:3000`] })
