@@ -22,7 +22,7 @@ function tunnel(host, port, connected) {
       port: proxyPort,
       method: 'CONNECT',
       path,
-      createConnection: require('node:net').connect,
+      createConnection: () => require('node:net').connect(proxyPort || 80, bare(hostname)),
     })
     .on('error', connected)
     .on('connect', (reply, socket) => {
