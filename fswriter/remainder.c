@@ -80,8 +80,9 @@ static SB_RESULT take_out(const sb_pass *pass, sb_draft *draft)
     SB_EACH(change, altered)
         leaving += change->leaves;
     if (leaving == draft->changes.count) {
+        sb_error error = draft_remove(draft);
         draft->changes.count = 0;
-        return draft_remove(draft);
+        return error;
     }
     sb_draft_header header = checkpoint_next(pass->arena, draft, CAUSE_COMMIT);
     header.transaction = pass->record.info.id;
@@ -99,8 +100,10 @@ sb_error part_settle(const sb_pass *pass)
         draft_open(session->writer->drafts, session->workspace_id, pass->record.info.draft, &draft);
     if (error)
         return error_unless(error, SB_NOT_FOUND);
-    if (pass->draft)
+    if (pass->draft) {
+        draft.changes = pass->draft->changes;
         return draft_remove(&draft);
+    }
     // Paths that stay for one of these reasons conflict, and a merge finds that they are committed.
     error = draft_lock(&draft);
     if (!error)

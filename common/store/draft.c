@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/os/system.h"
 #include "common/store/checkpoints.h"
+#include "common/store/draft_content.h"
 #include "common/store/tree.h"
 
 #include <string.h>
@@ -179,6 +180,7 @@ sb_error draft_remove(sb_draft *draft)
     // After a power cut, what was committed or discarded must not be under the next run of that name.
     if (draft->header.info.named)
         SB_TRY(os_flush(draft->dir));
+    draft_thin_content(draft);
     return tree_remove(draft->shelf, draft->id);
 }
 
