@@ -22,7 +22,7 @@ static int try_mount(void *failure)
 static SB_RESULT try_in(int spaces, int *failure)
 {
     _Alignas(16) char stack[STACK_SIZE];
-    pid_t child = clone(try_mount, stack + sizeof stack, spaces | CLONE_VM | CLONE_VFORK, failure);
+    pid_t child = clone(try_mount, stack + sizeof stack, spaces | CLONE_VM | CLONE_VFORK, failure, NULL);
     LINUX_TRY(child, "create", "namespaces");
     TEMP_FAILURE_RETRY(waitpid(child, NULL, __WALL));
     return SB_OK;
@@ -55,7 +55,10 @@ sb_error spaces_check_use(void)
     return failure ? linux_error("mount", "/proc") : SB_OK;
 }
 
+// The kernel makes the namespace before it finds that it has nowhere to put the handle. So no child has to
+// wait for a core.
 sb_error spaces_check_creation(void)
 {
-    return try_in(CLONE_NEWUSER, NULL);
+    sb_error error = try_in(CLONE_NEWUSER | CLONE_FILES | CLONE_PIDFD, NULL);
+    return error && error->native == EFAULT ? SB_OK : error;
 }
