@@ -10,7 +10,7 @@ import { Desk } from './desk'
 import { fileTools } from './files'
 import { reviewTools } from './review'
 import { offer } from './tools'
-import { Stdio } from './transport'
+import { connect } from './transport'
 
 const INSTRUCTIONS = `These tools work on a private draft of the user's project. You see your own changes, and the \
 project itself stays as it is until the user approves them. Paths are relative to the project's root. Secrets such as \
@@ -30,6 +30,6 @@ runProgram({
     offer(server, [...commandTools(desk), ...fileTools(desk), ...reviewTools(desk)], () => policy.follow())
     finished(process.stdin, () => void sandbox.close().finally(() => server.close()))
     process.stdout.on('error', () => process.stdin.destroy())
-    await server.connect(new Stdio())
+    await connect(server)
   },
 })

@@ -2,9 +2,10 @@
 // then checks again, and stops listening for good after one message of 10 MiB.
 import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
+import { type JSONRPCMessage, isJSONRPCRequest } from '@modelcontextprotocol/sdk/types.js'
+import type { Server } from './tools'
 
-export class Stdio implements Transport {
+class Stdio implements Transport {
   onmessage: Transport['onmessage']
   onerror: Transport['onerror']
   onclose: Transport['onclose']
@@ -38,4 +39,16 @@ export class Stdio implements Transport {
       this.onerror?.(error as Error)
     }
   }
+}
+
+// The SDK first tries each message as either kind of response, and words an error for both. It is bundled,
+// so the private name cannot change under us.
+export async function connect(server: Server): Promise<void> {
+  const transport = new Stdio()
+  await server.connect(transport)
+  const takeAny = transport.onmessage
+  const takeRequest = (
+    server as unknown as { _onrequest: (request: JSONRPCMessage) => void }
+  )._onrequest.bind(server)
+  transport.onmessage = message => (isJSONRPCRequest(message) ? takeRequest(message) : takeAny?.(message))
 }

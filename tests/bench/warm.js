@@ -97,6 +97,7 @@ const jobs = {
       'read tool': tool('read_file', { path }),
       read: () => sandbox.readFile(path, { draft: 'library' }),
     })
+    Object.assign(times, await medians(100, { ping: () => client.ping() }))
     await client.close()
     return times
   },

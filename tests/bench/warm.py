@@ -67,3 +67,4 @@ def through_mcp(bench):
         row = time_row(f"MCP: {label}, against the library call", times[f"{name} tool"], times[name])
         row.target, row.missed = "+1 ms", times[f"{name} tool"] - times[name] > 0.001
         yield row
+    yield Row("  a ping, which the SDK answers by itself", milliseconds(times["ping"]))
