@@ -29,9 +29,18 @@ static bool is_absent(const sb_survey *survey, int watch, const char *name)
     return false;
 }
 
+static size_t count_entries(const sb_survey *survey)
+{
+    size_t count = 0;
+    SB_EACH(dir, survey->dirs)
+        count += (*dir)->listing->count;
+    return count;
+}
+
+// A name that goes during a walk is reported after it, and by then neither survey has it.
 bool heard_only_in_passing(const heard_names *heard, const sb_survey *before, const sb_survey *now)
 {
-    bool passing = heard->count <= HEARD_MAX;
+    bool passing = heard->count <= HEARD_MAX && count_entries(before) == count_entries(now);
     for (size_t i = 0; passing && i < heard->count; i++)
         passing = is_absent(before, heard->items[i].watch, heard->items[i].name) &&
                   is_absent(now, heard->items[i].watch, heard->items[i].name);

@@ -16,5 +16,5 @@ typedef struct {
 
 // "" is the directory itself.
 void heard_add(heard_names *heard, int watch, const char *name);
-// Whether none of them was there before, and none is now.
+// Whether none of them was there before, none is now, and no other has gone.
 bool heard_only_in_passing(const heard_names *heard, const sb_survey *before, const sb_survey *now);
