@@ -1,8 +1,8 @@
 // The policy file is shared with `ysb`, the centre and the person's editor, so a server follows it.
-import { readFileSync, statSync } from 'node:fs'
+import { lstatSync, readFileSync, statSync } from 'node:fs'
 import { mkdir, open, realpath, rename, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
-import { type Sandbox, SandboxError } from 'ycode-sandbox'
+import { type Sandbox, SandboxError, findPlaces } from 'ycode-sandbox'
 
 const DEFAULTS = Buffer.from('{}')
 
@@ -24,7 +24,7 @@ export class PolicyFile {
   async follow(): Promise<void> {
     const bytes = this.#read()
     if (!bytes) return
-    if (!this.#last?.bytes.equals(bytes)) this.#last = { bytes, adopted: this.sandbox.setPolicy(bytes) }
+    if (!this.#last?.bytes.equals(bytes)) this.#last = { bytes, adopted: this.#adopt(bytes) }
     await this.#last.adopted.catch((error: unknown) => {
       this.#last = undefined
       throw error
@@ -47,12 +47,19 @@ export class PolicyFile {
     return true
   }
 
+  // `ysb` ignores a default file that lies in the workspace, where an agent can propose changes to it.
+  async #adopt(bytes: Buffer): Promise<void> {
+    const { workspace, stateRoot } = this.sandbox
+    await this.#last?.adopted.catch(() => undefined)
+    const counts = this.named || bytes === DEFAULTS || (await findPlaces({ workspace, stateRoot })).policy
+    await this.sandbox.setPolicy(counts ? bytes : DEFAULTS)
+  }
+
   // It comes before every tool call, where a trip to the thread pool would cost more than the read.
   #read(): Buffer | undefined {
     try {
-      const status = this.named ? statSync(this.path) : statSync(this.path, { throwIfNoEntry: false })
-      if (!status) return DEFAULTS
-      return status.isFile() ? readFileSync(this.path) : undefined // a pipe can be read only once
+      if (!this.named && !lstatSync(this.path, { throwIfNoEntry: false })) return DEFAULTS
+      return statSync(this.path).isFile() ? readFileSync(this.path) : undefined // a pipe can be read only once
     } catch (cause) {
       throw new SandboxError('policy', `the policy is unreadable: ${(cause as Error).message}`, { cause })
     }

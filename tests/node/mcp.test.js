@@ -154,6 +154,26 @@ boxed('an edit of the policy file holds from the next call, and voids an open qu
   assert.deepEqual(box.names(), ['notes'])
 })
 
+boxed('the default policy file counts as it does for ysb', async box => {
+  const { policyPlace } = box.ysb('where')
+  const leadTo = target => (
+    fs.rmSync(policyPlace, { force: true }),
+    fs.symlinkSync(box.path(target), policyPlace)
+  )
+  box.write('.env', 'made-up')
+  box.write(policyPlace, '')
+  for (const file of ['policy.json', '../policy.json'])
+    box.write(file, '{"filesystem": {"allowRead": [".env"]}}')
+  leadTo('policy.json')
+  const agent = await connect(box)
+  assert.match(await agent.fails('read_file', { path: '.env' }), /hidden/)
+  leadTo('../missing.json')
+  assert.match(await agent.fails('read_file', { path: 'policy.json' }), /policy file is broken/)
+  fs.appendFileSync(box.path('../policy.json'), '\n')
+  leadTo('../policy.json')
+  assert.equal(await agent.does('read_file', { path: '.env' }), 'made-up')
+})
+
 boxed('a client that cannot ask gets commands for the person, and they work', async box => {
   const agent = await connect(box, { words: ['--draft', 'work'] })
   await agent.does('write_file', { path: 'a', content: 'a' })
