@@ -44,15 +44,22 @@ export class PolicyFile {
       .finally(() => file.close())
     await rename(temporary, path)
     await this.follow()
-    return true
+    if (await this.#counts()) return true
+    throw new SandboxError(
+      'policy',
+      `${this.path} was saved, but is ignored: it is inside the workspace. Name it with --policy to use it`,
+    )
   }
 
   // `ysb` ignores a default file that lies in the workspace, where an agent can propose changes to it.
-  async #adopt(bytes: Buffer): Promise<void> {
+  async #counts(): Promise<boolean> {
     const { workspace, stateRoot } = this.sandbox
+    return this.named || Boolean((await findPlaces({ workspace, stateRoot })).policy)
+  }
+
+  async #adopt(bytes: Buffer): Promise<void> {
     await this.#last?.adopted.catch(() => undefined)
-    const counts = this.named || bytes === DEFAULTS || (await findPlaces({ workspace, stateRoot })).policy
-    await this.sandbox.setPolicy(counts ? bytes : DEFAULTS)
+    await this.sandbox.setPolicy(bytes === DEFAULTS || (await this.#counts()) ? bytes : DEFAULTS)
   }
 
   // It comes before every tool call, where a trip to the thread pool would cost more than the read.

@@ -286,7 +286,7 @@ sb_error drafter_seal(const sb_call *call)
     os_close(&run->written);
     SB_TRY(run->named ? seal_named(call, run, result) : seal_unnamed(call, run, result));
     run->stage = STAGE_FINISHED;
-    run->over = !remains;
+    run->over = !remains || run->draft.changes.count; // the clock may have been set back
     return SB_OK;
 }
 

@@ -1,7 +1,7 @@
 // A run that changed nothing hands its overlay on, with every name that it looked up.
 const assert = require('node:assert/strict')
 const fs = require('node:fs')
-const { boxed, sleep, until } = require('./box')
+const { boxed, sleep, started, until } = require('./box')
 
 // An overlay keeps its root's inode, and with it the time at which that was made.
 const VIEW = 'stat -c %i.%w .'
@@ -129,4 +129,13 @@ boxed('a new policy hides what an earlier run has looked up', async box => {
   await warm(sandbox, 'cat f')
   await sandbox.setPolicy({ filesystem: { denyRead: ['f'] } })
   assert.deepEqual(await looks(sandbox, 'cat f'), [''])
+})
+
+boxed('an overlay is handed on after more runs have overlapped than lanes are kept', async box => {
+  const sandbox = await box.open()
+  const waiting = []
+  for (let i = 0; i < 3; i++) waiting.push(await started(sandbox, { command: 'echo; cat' }))
+  for (const run of waiting) run.stdin.end()
+  await Promise.all(waiting.map(run => run.result))
+  await warm(sandbox, 'true')
 })

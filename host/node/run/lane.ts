@@ -54,6 +54,10 @@ export class Lane {
     return this.spare !== undefined || this.preparing !== undefined
   }
 
+  get hasViewToPass(): boolean {
+    return this.finished !== undefined
+  }
+
   /** Whether the drafter should keep this run's view, in case it changed nothing. */
   keepsView(drafter: Role, { runId, leftView, durationMs }: Received['run_result']): boolean {
     if (leftView && (this.warm || durationMs >= WORTH_KEEPING_MS)) this.finished = { drafter, runId }

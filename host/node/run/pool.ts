@@ -100,7 +100,7 @@ export class Pool {
   private prepareLanes(): void {
     if (this.session.closed || !this.next?.drafter.usable) return
     const { drafter, request } = this.next
-    for (const lane of this.idle.slice(0, LANES_KEPT)) {
+    for (const lane of this.idle.filter((each, place) => place < LANES_KEPT || each.hasViewToPass)) {
       if (!lane.prepared) lane.prepare(drafter, { ...request, policy: this.session.policy.source })
     }
   }

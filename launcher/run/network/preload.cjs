@@ -9,7 +9,7 @@ let tunnels
 const bare = host => host.replace(/^\[|\]$/g, '')
 // NO_PROXY has the usual names of the run's own loopback, unless they stand for the host's.
 const isDirect = host =>
-  direct.split(',').includes(bare(host)) ||
+  direct.split(',').includes(bare(host).toLowerCase()) ||
   /^(::|::ffff:127\.[\d.]+|127\.(?!0\.0\.1$)[\d.]+|.+\.localhost)$/i.test(bare(host)) ||
   (host !== 'localhost' && host === require('node:os').hostname())
 
