@@ -1,6 +1,7 @@
 #include "common/os/bulk.h"
 #include "common/os/system.h"
 #include "common/paths/path.h"
+#include "fswriter/nests.h"
 #include "fswriter/phases.h"
 
 #include <string.h>
@@ -54,7 +55,9 @@ static SB_RESULT flush_versions(pass_worker *worker, pass_entry *entry)
     OS_SCOPED os_file old = OS_NONE;
     if (!operation_swaps(op))
         return SB_OK;
-    SB_TRY(flush_entry_in(slots_of(worker->pass, op), slot_of(op).text, op->to.kind));
+    staged_place place;
+    SB_TRY(nests_locate(worker->pass, &worker->slots, entry, &place));
+    SB_TRY(flush_entry_in(place.dir, place.name, op->to.kind));
     if (op->copied)
         SB_TRY(flush_entry_in(worker->pass->store, copy_of(op).text, op->from.kind));
     if (op->from.kind != OS_FILE)
@@ -77,13 +80,15 @@ static sb_bytes keep_digest(uint8_t *room, const sb_digest *digest)
     return (sb_bytes){memcpy(room, digest->bytes, digest->size), digest->size};
 }
 
-static SB_RESULT digest_new(const sb_pass *pass, pass_entry *entry)
+static SB_RESULT digest_new(pass_worker *worker, pass_entry *entry)
 {
     sb_file_state *to = &entry->op.to;
     OS_SCOPED os_file staged = OS_NONE;
     os_status status;
     sb_digest digest;
-    SB_TRY(os_open_file(slots_of(pass, &entry->op), slot_of(&entry->op).text, &staged, &status));
+    staged_place place;
+    SB_TRY(nests_locate(worker->pass, &worker->slots, entry, &place));
+    SB_TRY(os_open_file(place.dir, place.name, &staged, &status));
     SB_TRY(digest_file(staged, to->size, &digest));
     if (to->digest.size && !bytes_equal(to->digest, digest_bytes(&digest)))
         return error_new(SB_DAMAGED, "its copy of %s has changed", entry->op.path);
@@ -113,7 +118,7 @@ static SB_RESULT digest_versions(pass_worker *worker, pass_entry *entry)
     if (!operation_swaps(op))
         return SB_OK;
     if (op->to.kind == OS_FILE)
-        SB_TRY(digest_new(worker->pass, entry));
+        SB_TRY(digest_new(worker, entry));
     return op->from.kind == OS_FILE && !op->from.digest.size ? digest_old(worker, entry) : SB_OK;
 }
 

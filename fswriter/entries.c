@@ -73,6 +73,13 @@ bool is_as_planned(const sb_file_state *state, const os_status *status)
     return state_is_unchanged(state, status) || state_is_unchanged(&opened, status);
 }
 
+// An inode that has another name loses nothing with this one.
+bool is_spare(const sb_file_state *state, const os_status *status)
+{
+    return is_as_planned(state, status) ||
+           (status->kind != OS_DIRECTORY && status->links > 1 && state_is_same_inode(state, status));
+}
+
 sb_error hold_file(os_dir dir, const char *name, os_file *file, os_status *status, bool *leased)
 {
     *leased = false;
@@ -115,12 +122,14 @@ static SB_RESULT work_on(void *context, size_t first, size_t end)
     const job *self = context;
     pass_worker worker = {
         self->pass, cursor_at(self->pass->workspace), cursor_at(self->pass->source),
+        cursor_at(self->pass->slots),
         draft_files_of(self->pass->draft ? self->pass->draft->dir : OS_NONE, self->pass->workspace)};
     sb_error error = SB_OK;
     for (size_t i = first; i < end && !error; i++)
         error = self->work(&worker, &self->pass->entries.items[i]);
     cursor_release(&worker.workspace);
     cursor_release(&worker.source);
+    cursor_release(&worker.slots);
     draft_files_release(&worker.files);
     return error;
 }

@@ -21,7 +21,8 @@
 
 typedef struct pass_entry {
     sb_operation op;
-    const sb_change *change; // only in a commit
+    const sb_change *change;       // only in a commit
+    const struct pass_entry *nest; // see nests.h
     const struct os_legacy *legacy;
     uint64_t parent_inode;
     int64_t parent_birth;

@@ -19,6 +19,8 @@ SB_RESULT lost_race(const sb_pass *pass, const pass_entry *entry, sb_error error
 bool are_siblings(const sb_operation *one, const sb_operation *other);
 // Whether a status is of this inode, unedited as far as a status can tell, and opened up or not.
 bool is_as_planned(const sb_file_state *state, const os_status *status);
+// Whether nothing is lost by removing this name of it.
+bool is_spare(const sb_file_state *state, const os_status *status);
 // Opens a file and keeps writers from it. Leaves OS_NONE if it is gone or someone is writing it.
 SB_RESULT hold_file(os_dir dir, const char *name, os_file *file, os_status *status, bool *leased);
 SB_RESULT has_digest(os_file file, const sb_file_state *state, bool *same);
@@ -29,6 +31,7 @@ typedef struct {
     sb_pass *pass;
     parent_cursor workspace;
     parent_cursor source;
+    parent_cursor slots;
     draft_files files;
 } pass_worker;
 

@@ -5,6 +5,7 @@
 #include "common/paths/path.h"
 #include "fswriter/git.h"
 #include "fswriter/mounts.h"
+#include "fswriter/nests.h"
 #include "fswriter/phases.h"
 
 enum { NAMED_MAX = 3 };
@@ -25,6 +26,8 @@ static SB_RESULT load(sb_pass *pass)
     SB_EACH(op, operations)
         pass->entries.items[pass->entries.count++].op = *op;
     SB_TRY(slots_open(pass));
+    if (record->action == ACTION_COMMIT && !record->local_slots)
+        nests_find(pass);
     mounts_mark_moved(pass);
     return SB_OK;
 }

@@ -3,6 +3,7 @@
 #include "common/paths/path.h"
 #include "common/store/content.h"
 #include "fswriter/handover.h"
+#include "fswriter/nests.h"
 #include "fswriter/phases.h"
 
 typedef struct {
@@ -116,6 +117,8 @@ sb_error rollback_entry(const sb_pass *pass, parent_cursor *cursor, pass_entry *
         SB_TRY(os_status_at(slots_of(pass, &entry->op), at.slot.text, &at.slotted));
     if (done)
         SB_TRY(resolve(&at, &done));
+    if (!done && at.slotted.kind == OS_ABSENT)
+        SB_TRY(nests_hold(pass, entry, &done));
     entry->conflicts = !done;
     return SB_OK;
 }

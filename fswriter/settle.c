@@ -1,10 +1,10 @@
 // Tidying after a pass has ended. All of it can be interrupted and repeated.
 #include "common/paths/path.h"
 #include "common/store/content.h"
+#include "fswriter/nests.h"
 #include "fswriter/part.h"
 #include "fswriter/phases.h"
 
-// An inode that has another name loses nothing with this one.
 static SB_RESULT remove_if_it_holds(const sb_pass *pass, const sb_operation *op, const sb_file_state *state,
                                     size_t *left)
 {
@@ -13,8 +13,7 @@ static SB_RESULT remove_if_it_holds(const sb_pass *pass, const sb_operation *op,
     SB_TRY(os_status_at(slots_of(pass, op), slot.text, &status));
     if (status.kind == OS_ABSENT)
         return SB_OK;
-    bool spare = is_as_planned(state, &status) ||
-                 (status.kind != OS_DIRECTORY && status.links > 1 && state_is_same_inode(state, &status));
+    bool spare = is_spare(state, &status);
     // Its other names must not be left with the mode that we opened it up to.
     if (spare && status.kind == OS_FILE && state == &op->from && status.mode != state->mode &&
         status.mode == opened_mode(state))
@@ -42,6 +41,7 @@ sb_error settle_staged(sb_pass *pass, size_t *left)
 {
     SCOPED_CURSOR cursor = cursor_at(pass->workspace);
     *left = 0;
+    SB_TRY(nests_empty(pass));
     SB_EACH(entry, pass->entries) {
         pass->keeps_store |= entry->out_of_reach;
         if (slots_of(pass, &entry->op) == OS_NONE || !pass->planned || !operation_swaps(&entry->op))

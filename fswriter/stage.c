@@ -6,6 +6,7 @@
 #include "common/paths/path.h"
 #include "common/store/content.h"
 #include "fswriter/git.h"
+#include "fswriter/nests.h"
 #include "fswriter/phases.h"
 
 // Takes what a new entry of the real parent would inherit. A new directory passes that on.
@@ -58,11 +59,11 @@ static SB_RESULT copy_file(os_file from, uint64_t size, os_dir dir, const char *
 }
 
 // A file with other names is copied, or two paths of the workspace would be one file.
-static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file *source, os_file *staged,
-                           bool *linked)
+static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, const staged_place *place,
+                           os_file *source, os_file *staged, bool *linked)
 {
     const sb_pass *pass = worker->pass;
-    slot_name kept = source_name(entry), slot = slot_of(&entry->op);
+    slot_name kept = source_name(entry);
     const char *name = entry->change ? path_name(entry->op.path) : kept.text;
     os_dir dir = pass->source;
     os_status status;
@@ -71,7 +72,7 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
     // A draft that lives on must share no file with the workspace.
     if (entry->change && (pass->keeps_draft || entry->change->version)) {
         SB_TRY(draft_open_new(&worker->files, entry->change, source));
-        return copy_file(*source, entry->change->after.size, slots_of(pass, &entry->op), slot.text, staged);
+        return copy_file(*source, entry->change->after.size, place->dir, place->name, staged);
     }
     if (entry->change)
         SB_TRY(cursor_parent(&worker->source, entry->op.path, &dir));
@@ -81,21 +82,22 @@ static SB_RESULT fill_slot(pass_worker *worker, const pass_entry *entry, os_file
     if (entry->change)
         SB_TRY(draft_check_file(pass->draft->dir, entry->change, &status));
     if (status.links == 1 && (!entry->change || pass->links_all || status.size >= DRAFT_LINK_MIN)) {
-        sb_error error = os_add_name(dir, name, slots_of(pass, &entry->op), slot.text);
+        sb_error error = os_add_name(dir, name, place->dir, place->name);
         *linked = !error;
         if (!error_is(error, SB_CROSS_DEVICE) && !error_is(error, SB_PERMISSION) &&
             !error_is(error, SB_UNSUPPORTED))
-            return error ? error : os_open_file(slots_of(pass, &entry->op), slot.text, staged, &status);
+            return error ? error : os_open_file(place->dir, place->name, staged, &status);
     }
-    return copy_file(*source, status.size, slots_of(pass, &entry->op), slot.text, staged);
+    return copy_file(*source, status.size, place->dir, place->name, staged);
 }
 
 // A committed file gets nothing from the draft but its bytes and its mode: no one reviewed the rest.
-static SB_RESULT stage_file(pass_worker *worker, pass_entry *entry, os_file *staged)
+static SB_RESULT stage_file(pass_worker *worker, pass_entry *entry, const staged_place *place,
+                            os_file *staged)
 {
     OS_SCOPED os_file source = OS_NONE, target = OS_NONE;
     bool linked = false;
-    SB_TRY(fill_slot(worker, entry, &source, staged, &linked));
+    SB_TRY(fill_slot(worker, entry, place, &source, staged, &linked));
     if (!entry->change)
         return linked ? SB_OK : os_copy_attributes(source, *staged);
     if (linked) {
@@ -108,11 +110,12 @@ static SB_RESULT stage_file(pass_worker *worker, pass_entry *entry, os_file *sta
     return os_copy_attributes(target, *staged);
 }
 
-static SB_RESULT stage_directory(const sb_pass *pass, const pass_entry *entry, os_dir *staged)
+static SB_RESULT stage_directory(const sb_pass *pass, const pass_entry *entry, const staged_place *place,
+                                 os_dir *staged)
 {
     OS_SCOPED os_dir source = OS_NONE;
-    SB_TRY(os_make_dir(slots_of(pass, &entry->op), slot_of(&entry->op).text));
-    SB_TRY(os_open_beneath(slots_of(pass, &entry->op), slot_of(&entry->op).text, staged));
+    SB_TRY(os_make_dir(place->dir, place->name));
+    SB_TRY(os_open_beneath(place->dir, place->name, staged));
     if (!entry->change && !entry->was_skipped)
         SB_TRY(os_open_beneath(pass->source, source_name(entry).text, &source));
     return source == OS_NONE ? os_apply_legacy(entry->legacy, *staged, OS_DIRECTORY)
@@ -123,15 +126,16 @@ static SB_RESULT stage_new(pass_worker *worker, pass_entry *entry)
 {
     const sb_pass *pass = worker->pass;
     sb_file_state *to = &entry->op.to;
-    slot_name slot = slot_of(&entry->op);
+    staged_place place;
+    SB_TRY(nests_locate(pass, &worker->slots, entry, &place));
     int64_t time = entry->keeps_time ? to->mtime : pass->present;
     OS_SCOPED os_handle staged = OS_NONE;
     if (to->kind == OS_SYMLINK) {
-        SB_TRY(os_make_link(slots_of(pass, &entry->op), slot.text, to->target));
-        SB_TRY(os_set_time_at(slots_of(pass, &entry->op), slot.text, time));
+        SB_TRY(os_make_link(place.dir, place.name, to->target));
+        SB_TRY(os_set_time_at(place.dir, place.name, time));
     } else {
-        SB_TRY(to->kind == OS_FILE ? stage_file(worker, entry, &staged)
-                                   : stage_directory(pass, entry, &staged));
+        SB_TRY(to->kind == OS_FILE ? stage_file(worker, entry, &place, &staged)
+                                   : stage_directory(pass, entry, &place, &staged));
         SB_TRY(os_set_mode(staged, opened_mode(to)));
     }
     if (to->kind == OS_FILE)
@@ -140,8 +144,7 @@ static SB_RESULT stage_new(pass_worker *worker, pass_entry *entry)
     if (to->kind == OS_FILE && !pass->in_bulk && to->size <= DIGEST_SHA256_MAX)
         os_start_flush(staged);
     os_status status;
-    SB_TRY(staged == OS_NONE ? os_status_at(slots_of(pass, &entry->op), slot.text, &status)
-                             : os_status_of(staged, &status));
+    SB_TRY(staged == OS_NONE ? os_status_at(place.dir, place.name, &status) : os_status_of(staged, &status));
     to->size = git_restores_credentials(entry) ? status.size : to->size;
     to->inode = status.inode;
     to->birth = status.birth;
@@ -189,6 +192,22 @@ static SB_RESULT stage_entry(pass_worker *worker, pass_entry *entry)
     return copy_old(worker, entry);
 }
 
+// These go first and in order, since others may be staged inside them.
+static bool creates_directory(const pass_entry *entry)
+{
+    return entry->op.from.kind == OS_ABSENT && entry->op.to.kind == OS_DIRECTORY;
+}
+
+static SB_RESULT stage_new_directory(pass_worker *worker, pass_entry *entry)
+{
+    return creates_directory(entry) ? stage_entry(worker, entry) : SB_OK;
+}
+
+static SB_RESULT stage_other(pass_worker *worker, pass_entry *entry)
+{
+    return creates_directory(entry) ? SB_OK : stage_entry(worker, entry);
+}
+
 sb_error pass_stage(sb_pass *pass)
 {
     // The file system's own idea of now: the system clock can be ahead of the time that an edit gets.
@@ -196,12 +215,17 @@ sb_error pass_stage(sb_pass *pass)
     SB_TRY(os_status_of(pass->slots, &slots));
     pass->present = slots.ctime;
     pass->in_bulk = barrier_is_better_in_bulk(pass);
+    SB_EACH(entry, pass->entries)
+        entry->nest = NULL; // of an earlier attempt
     pass->links_all =
         pass->draft && !pass->keeps_draft && !pass->record.local_slots && pass->entries.count >= OS_BULK_MIN;
     if (pass->links_all)
         SB_TRY(draft_allow_links(pass->draft->dir));
     SB_TRY(read_legacies(pass));
-    SB_TRY(pass_each(pass, os_cores(), 32, stage_entry));
+    if (pass->links_all && os_moves_directories_in_use)
+        nests_find(pass);
+    SB_TRY(pass_each(pass, 1, SIZE_MAX / 2, stage_new_directory));
+    SB_TRY(pass_each(pass, os_cores(), 32, stage_other));
     SB_EACH(entry, pass->entries) {
         if (entry->new_parent) {
             entry->parent_inode = pass_parent(pass, entry)->op.to.inode;

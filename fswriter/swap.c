@@ -78,7 +78,7 @@ sb_error pass_swap(sb_pass *pass)
             SB_TRY(swap(pass, &cursor, &pass->entries.items[i]));
     cursor_release(&cursor);
     SB_EACH(entry, pass->entries)
-        if (operation_swaps(&entry->op) && !operation_clears(&entry->op))
+        if (operation_swaps(&entry->op) && !operation_clears(&entry->op) && !entry->nest)
             SB_TRY(swap(pass, &cursor, entry));
     return SB_OK;
 }

@@ -50,6 +50,8 @@ SB_RESULT os_list(sb_arena *arena, os_dir dir, os_entries *entries);
 SB_RESULT os_spell_as_stored(sb_arena *arena, os_dir dir, const char *path, const char **spelled);
 // Where there are none, every kind of link is OS_SPECIAL.
 extern const bool os_has_symlinks;
+// Whether a directory can be renamed while some program has a file in it open.
+extern const bool os_moves_directories_in_use;
 SB_RESULT os_read_link(sb_arena *arena, os_dir dir, const char *name, const char **target);
 
 // Each of these gives SB_EXISTS and changes nothing if the name is taken.

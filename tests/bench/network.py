@@ -29,7 +29,11 @@ def serve(listener):
     block = os.memfd_create("block")
     os.write(block, bytes(1024**2))
     while True:
-        answer(listener.accept()[0], block)
+        try:
+            client = listener.accept()[0]
+        except OSError:  # it was shut down
+            return
+        answer(client, block)
 
 
 def through_proxy(bench):
@@ -50,6 +54,7 @@ def through_proxy(bench):
             "jobs": jobs,
         }
         bench.time(["node", bench.tools / "network.js", json.dumps(settings, default=str)])
+        listener.shutdown(socket.SHUT_RDWR)
     for label, times in json.loads(bench.output.splitlines()[-1]).items():
         yield time_row(f"Network: {label}, against sandbox-runtime", times["ours"], times["theirs"], 0.5)
         yield time_row("  against no sandbox", times["ours"], times["direct"])

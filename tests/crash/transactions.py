@@ -47,6 +47,17 @@ class BulkCommit(Commit):
     edit = "for n in $(seq 33); do echo new $n > d$n/file; done; echo new > created"
 
 
+class TreeCommit(Commit):
+    """Enough entries for new directories to be filled in their slots, and published whole."""
+
+    project = "mkdir src; echo old > src/edited"
+    edit = (
+        "echo new > src/edited; mkdir -p src/new/empty top/a/b; ln -s a top/link;"
+        "for n in $(seq 8); do for d in src/new top top/a top/a/b; do echo $d $n > $d/f$n; done; done;"
+        "chmod 555 top/a/b"
+    )
+
+
 class ClosedCommit(Commit):
     """Paths that their owner cannot read are opened up before the check, under a plan of their own."""
 

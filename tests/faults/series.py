@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.crash.named import PartCommit
 from tests.crash.product import Violation, require
-from tests.crash.transactions import BulkCommit, ClosedCommit, Commit, Undo
+from tests.crash.transactions import BulkCommit, ClosedCommit, Commit, TreeCommit, Undo
 from tests.crash.workload import Workload
 from tests.faults.ageing import Ageing
 from tests.faults.case import Bench, Case
@@ -33,6 +33,7 @@ _BEFORE_THE_PLAN, _BEFORE_COMMIT, _AFTER_COMMIT = "os_publish_replacing", "os_se
 SERIES = {
     "commit": Series(Commit),
     "bulk-commit": Series(BulkCommit),
+    "tree-commit": Series(TreeCommit),
     "closed-commit": Series(ClosedCommit),
     "part-commit": Series(PartCommit),
     "undo": Series(Undo),
@@ -40,6 +41,7 @@ SERIES = {
     "recover-staged": Series(Commit, _BEFORE_THE_PLAN),
     "recover-swapped": Series(Commit, _BEFORE_COMMIT),
     "recover-committed": Series(Commit, _AFTER_COMMIT),
+    "recover-tree": Series(TreeCommit, _BEFORE_COMMIT),
     "recover-undo": Series(Undo, _BEFORE_COMMIT),
 }
 

@@ -10,7 +10,7 @@ from tests.crash import namespace, tree
 from tests.crash.named import NamedRun, PartCommit
 from tests.crash.product import Product, Violation, require
 from tests.crash.retention import Retention
-from tests.crash.transactions import BulkCommit, ClosedCommit, Commit, PlainCommit, Redo, Undo
+from tests.crash.transactions import BulkCommit, ClosedCommit, Commit, PlainCommit, Redo, TreeCommit, Undo
 from tests.crash.workload import Promise, Workload, require_tree
 from tests.power import log
 from tests.power.drafts import FreshSave, KeptDraft
@@ -22,10 +22,12 @@ WORKLOADS: dict[str, Callable[[Path], Workload]] = {
     "fresh-save": FreshSave,
     "plain-commit": PlainCommit,
     "bulk-commit": BulkCommit,
+    "tree-commit": TreeCommit,
     "closed-commit": ClosedCommit,
     "undo": Undo,
     "redo": Redo,
     "recover-commit": Commit,
+    "recover-tree": TreeCommit,
     "recover-undo": Undo,
     "retention": Retention,
     "kept-draft": KeptDraft,

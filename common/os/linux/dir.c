@@ -165,6 +165,7 @@ sb_error os_list(sb_arena *arena, os_dir dir, os_entries *entries)
 }
 
 const bool os_has_symlinks = true;
+const bool os_moves_directories_in_use = true;
 
 sb_error os_read_link(sb_arena *arena, os_dir dir, const char *name, const char **target)
 {

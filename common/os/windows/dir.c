@@ -237,6 +237,7 @@ sb_error os_spell_as_stored(sb_arena *arena, os_dir dir, const char *path, const
 
 // Symbolic links and junctions are OS_SPECIAL here, like every reparse point.
 const bool os_has_symlinks = false;
+const bool os_moves_directories_in_use = false;
 
 sb_error os_read_link(sb_arena *arena, os_dir dir, const char *name, const char **target)
 {
