@@ -31,9 +31,16 @@ static SB_RESULT rebase(const sb_pass *pass, const sb_draft *draft, const sb_ope
     os_dir parent;
     os_status now;
     bool same = false;
-    if (cursor_parent(&cursor, op->path, &parent) || os_open_file(parent, path_name(op->path), &file, &now) ||
-        !is_as_planned(&op->to, &now) || content_load(parent, path_name(op->path), now.size, &text))
+    sb_error error = cursor_parent(&cursor, op->path, &parent);
+    if (!error)
+        error = os_open_file(parent, path_name(op->path), &file, &now);
+    if (!error && !is_as_planned(&op->to, &now))
         return SB_OK;
+    if (!error)
+        error = content_load(parent, path_name(op->path), now.size, &text);
+    // A failing disk says nothing about the file, and the next writer tries again.
+    if (error)
+        return error->code == SB_IO || error->code == SB_NO_SPACE ? error : SB_OK;
     SB_TRY(has_digest(file, &op->to, &same));
     if (!same)
         return SB_OK;
